@@ -1,0 +1,74 @@
+#include <fmt/format.h>
+#include <pcl_copydetect/error.h>
+#include <pcl_copydetect/geometry.h>
+
+#include <algorithm>
+
+#include "base/welder.h"
+
+namespace pcl_copydetect {
+namespace {
+
+void weld(Geometry& mesh) {
+  constexpr std::uint32_t kUnseen = UINT32_MAX;
+  std::vector<std::uint32_t> welded(mesh.points.size(), kUnseen);
+  Welder welder(mesh.points.size());
+  std::size_t kept = 0;
+  for (Triangle triangle : mesh.triangles) {
+    for (const std::uint32_t index : triangle) {
+      if (index >= mesh.points.size()) {
+        throw Error(fmt::format("a face refers to a vertex beyond the {} that there are", mesh.points.size()));
+      }
+    }
+    const auto &a = mesh.points[triangle[0]], &b = mesh.points[triangle[1]], &c = mesh.points[triangle[2]];
+    if (!a.allFinite() || !b.allFinite() || !c.allFinite() || a == b || b == c || c == a) continue;
+    for (std::uint32_t& index : triangle) {
+      if (welded[index] == kUnseen) welded[index] = welder.add(mesh.points[index]);
+      index = welded[index];
+    }
+    mesh.triangles[kept++] = triangle;
+  }
+  mesh.triangles.resize(kept);
+  mesh.points = welder.release();
+  if (kept == 0) throw Error("every face is collapsed or has coordinates that are not finite");
+}
+
+}  // namespace
+
+Eigen::AlignedBox3d Geometry::bounds() const {
+  Eigen::AlignedBox3d box;
+  for (const Eigen::Vector3d& point : points) box.extend(point);
+  return box;
+}
+
+Geometry cleaned(Geometry geometry) {
+  if (geometry.isMesh()) {
+    weld(geometry);
+    return geometry;
+  }
+  auto& points = geometry.points;
+  if (points.empty()) throw Error("holds no points");
+  points.erase(std::remove_if(points.begin(), points.end(), [](const auto& point) { return !point.allFinite(); }),
+               points.end());
+  if (points.empty()) throw Error("holds no point with finite coordinates");
+  return geometry;
+}
+
+Geometry transformed(Geometry geometry, const Eigen::Affine3d& transform) {
+  for (Eigen::Vector3d& point : geometry.points) point = transform * point;
+  if (transform.linear().determinant() < 0) {
+    for (Triangle& triangle : geometry.triangles) std::swap(triangle[1], triangle[2]);
+  }
+  if (geometry.viewpoint) geometry.viewpoint = transform * *geometry.viewpoint;
+  geometry.sha256.clear();
+  return geometry;
+}
+
+void append(Geometry& whole, const Geometry& part) {
+  const auto first = static_cast<std::uint32_t>(whole.points.size());
+  whole.points.insert(whole.points.end(), part.points.begin(), part.points.end());
+  for (const auto& [a, b, c] : part.triangles) whole.triangles.push_back({first + a, first + b, first + c});
+  whole.sha256.clear();
+}
+
+}  // namespace pcl_copydetect

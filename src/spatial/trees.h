@@ -1,0 +1,66 @@
+#pragma once
+
+#include <pcl_copydetect/geometry.h>
+
+#include <optional>
+
+#include "spatial/kd_order.h"
+#include "spatial/tree_kernels.h"
+
+namespace pcl_copydetect {
+
+/// Neighbour searches among points that are in kd order, for leaves of kPointsPerLeaf or finer.
+class PointTree {
+ public:
+  PointTree() = default;
+  explicit PointTree(const Points& ordered);
+
+  std::size_t size() const { return size_; }
+  const std::vector<PointLeaf>& leaves() const { return leaves_; }
+  Eigen::Vector3f point(std::size_t index) const {
+    const auto& at = leaves_[index / kPointsPerLeaf].at;
+    const std::size_t lane = index % kPointsPerLeaf;
+    return {at[0][lane], at[1][lane], at[2][lane]};
+  }
+
+  /// Writes up to `count` neighbours within `reach`, nearest first, and returns how many there are.
+  std::size_t nearest(const Eigen::Vector3f& query, float reach, Neighbour* neighbours, std::size_t count) const;
+
+  /// Replaces `leaves` with those that may hold points within `reach` of the box.
+  void leavesNear(const Eigen::AlignedBox3f& box, float reach, std::vector<std::uint32_t>& leaves) const {
+    leaves.clear();
+    kernels::leavesNear(boxes_, box.min().data(), box.max().data(), reach * reach, leaves);
+  }
+
+ private:
+  std::size_t size_ = 0;
+  std::vector<PointLeaf> leaves_;
+  BoxLevels boxes_;
+};
+
+/// Exact distances to a set of triangles.
+class TriangleTree {
+ public:
+  TriangleTree() = default;
+  /// Puts `triangles` into the tree's order, to which hits refer.
+  TriangleTree(const Points& vertices, std::vector<Triangle>& triangles);
+
+  std::optional<TriangleHit> closest(const Eigen::Vector3f& query, float reach) const {
+    TriangleHit hit{UINT32_MAX, std::min(reach * reach, kFarAway), {}};
+    kernels::closestTriangle(boxes_, leaves_.data(), query.data(), hit);
+    return hit.index == UINT32_MAX ? std::nullopt : std::optional(hit);
+  }
+
+  /// Of unit length, or zero for a triangle without area.
+  Eigen::Vector3f normal(std::size_t index) const {
+    const auto& normal = leaves_[index / kTrianglesPerLeaf].normal;
+    const std::size_t lane = index % kTrianglesPerLeaf;
+    return {normal[0][lane], normal[1][lane], normal[2][lane]};
+  }
+
+ private:
+  std::vector<TriangleLeaf> leaves_;
+  BoxLevels boxes_;
+};
+
+}  // namespace pcl_copydetect
