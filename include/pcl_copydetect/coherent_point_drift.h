@@ -51,9 +51,6 @@ class CoherentPointDrift : public pcl::Registration<PointSource, PointTarget, Sc
   /// The matrix P, with a row for each of the source's indices and a column for each target point.
   Eigen::SparseMatrix<float> getProbabilities() const;
 
-  /// The base class's one-way score. It needs a search tree that CPD does not, which is built on first use.
-  double getFitnessScore(double max_range = std::numeric_limits<double>::max());
-
  protected:
   void computeTransformation(PointCloudSource& output, const Matrix4& guess) override;
 
@@ -61,6 +58,7 @@ class CoherentPointDrift : public pcl::Registration<PointSource, PointTarget, Sc
   CpdOptions options_;
   CpdResult result_;
   std::vector<Eigen::Vector3d> source_points_, target_points_;
+  pcl::Indices source_indices_;
 };
 
 }  // namespace pcl_copydetect

@@ -12,6 +12,7 @@ constexpr std::uint64_t kMaxFileBytes = 8ULL << 30U;
 constexpr std::uint64_t kMaxUnpackedBytes = 4ULL << 30U;
 constexpr std::uint64_t kMaxElements = 200'000'000;
 constexpr std::uint64_t kMaxNesting = 64;
+constexpr std::uint64_t kMaxSceneNesting = 1000;
 constexpr std::uint64_t kMaxPolygonCorners = 20'000;
 
 inline void checkLimit(std::uint64_t count, std::uint64_t limit, std::string_view what) {

@@ -14,7 +14,6 @@ Geometry parseObj(std::string_view bytes);
 Geometry parseOff(std::string_view bytes);
 Geometry parsePcd(std::string_view bytes);
 Geometry parseTextCloud(std::string_view bytes);
-Geometry parse3mf(std::string_view bytes);
 
 }  // namespace pcl_copydetect
 

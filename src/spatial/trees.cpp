@@ -46,21 +46,22 @@ std::size_t PointTree::nearest(const Eigen::Vector3f& query, float reach, Neighb
   return count;
 }
 
-TriangleTree::TriangleTree(const Points& vertices, std::vector<Triangle>& triangles)
+TriangleTree::TriangleTree(const Points& vertices, const std::vector<Triangle>& triangles)
     : leaves_(chunkCount(triangles.size(), kTrianglesPerLeaf)) {
+  std::vector<std::uint32_t> order;
   {
     std::vector<Eigen::Matrix<float, 6, 1>> spans(triangles.size());
     for (std::size_t i = 0; i < triangles.size(); ++i) {
       const auto &a = vertices[triangles[i][0]], &b = vertices[triangles[i][1]], &c = vertices[triangles[i][2]];
       spans[i] << a.cwiseMin(b).cwiseMin(c), a.cwiseMax(b).cwiseMax(c);
     }
-    triangles = reordered(triangles, kdOrder(spans, kTrianglesPerLeaf));
+    order = kdOrder(spans, kTrianglesPerLeaf);
   }
   std::vector<Eigen::AlignedBox3f> boxes(leaves_.size());
   parallelChunks(leaves_.size() * kTrianglesPerLeaf, 1U << 16U, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
       // The last triangle fills its leaf; of equals, the first is reported.
-      const Triangle& triangle = triangles[std::min(i, triangles.size() - 1)];
+      const Triangle& triangle = triangles[order[std::min(i, order.size() - 1)]];
       const auto &a = vertices[triangle[0]], &b = vertices[triangle[1]], &c = vertices[triangle[2]];
       TriangleLeaf& leaf = leaves_[i / kTrianglesPerLeaf];
       setLane(leaf.corner, i, a);

@@ -42,8 +42,8 @@ class PointTree {
 class TriangleTree {
  public:
   TriangleTree() = default;
-  /// Puts `triangles` into the tree's order, to which hits refer.
-  TriangleTree(const Points& vertices, std::vector<Triangle>& triangles);
+  /// Hits refer to the triangles in an order of the tree's own.
+  TriangleTree(const Points& vertices, const std::vector<Triangle>& triangles);
 
   std::optional<TriangleHit> closest(const Eigen::Vector3f& query, float reach) const {
     TriangleHit hit{UINT32_MAX, std::min(reach * reach, kFarAway), {}};

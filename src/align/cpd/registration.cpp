@@ -2,9 +2,11 @@
 
 #include <Eigen/Dense>
 #include <deque>
+#include <utility>
 
 #include "align/cpd/expectation.h"
 #include "base/parallel.h"
+#include "base/svd.h"
 
 namespace pcl_copydetect {
 namespace {
@@ -26,10 +28,8 @@ Mixture maximise(const CpdMoments& sums, const Mixture& old, const ScaleRange& r
   const double ee = sums.ee / sums.mass - mean_e.squaredNorm(), yy = xx.trace() + 2 * xe.trace() + ee;
   // The small multiple of the identity leaves directions that the points do not fix, as around a line, unturned.
   const Eigen::Matrix3d a = xx + xe;
-  const Eigen::JacobiSVD<Eigen::Matrix3d> svd(a + 1e-9 * yy * Eigen::Matrix3d::Identity(),
-                                              Eigen::ComputeFullU | Eigen::ComputeFullV);
-  const Eigen::Vector3d c(1, 1, (svd.matrixU() * svd.matrixV().transpose()).determinant());
-  const Eigen::Matrix3d rotation = svd.matrixU() * c.asDiagonal() * svd.matrixV().transpose();
+  const Svd svd(a + 1e-9 * yy * Eigen::Matrix3d::Identity());
+  const Eigen::Matrix3d rotation = svd.u * Eigen::Vector3d(1, 1, svd.turn().determinant()).asDiagonal() * svd.v.transpose();
   const double fit = (a.transpose() * rotation).trace(), old_scale = old.scale();
   const double scale = yy > 0 ? range.clamp(old_scale * fit / yy) / old_scale : 1;
 
@@ -108,13 +108,10 @@ class Registration {
                                    : ScaleRange{0.1, 10};
     if (options.guess) {
       mixture_.pose = target.toInput().inverse() * *options.guess * source.toInput();
-      Eigen::Matrix3d turn, stretch;
-      mixture_.pose.computeRotationScaling(&turn, &stretch);
-      const bool mirrored = mixture_.pose.linear().determinant() < 0;
-      if (mirrored) Eigen::Affine3d(-mixture_.pose.linear()).computeRotationScaling(&turn, &stretch);
-      const double scale = stretch.trace() / 3;
+      const Svd svd(mixture_.pose.linear());
+      const double scale = svd.factors.mean();
       if (options.max_scale == 0) range_ = {std::min(range_.low, scale), std::max(range_.high, scale)};
-      mixture_.pose.linear() = (mirrored ? -scale : scale) * turn;
+      mixture_.pose.linear() = scale * svd.turn();
     }
     mixture_.pose.linear() *= range_.clamp(mixture_.scale()) / mixture_.scale();
     // The mean squared distance over all pairs, from the clouds' moments.

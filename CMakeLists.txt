@@ -1,0 +1,31 @@
+cmake_minimum_required(VERSION 3.22)
+project(pcl_copydetect VERSION 1.0.0 LANGUAGES C CXX
+        DESCRIPTION "Copy detection and scan-to-CAD retrieval for the Point Cloud Library")
+
+option(PCL_COPYDETECT_TOOLS "Build the command tools" ON)
+option(PCL_COPYDETECT_TESTS "Build the tests" OFF)
+option(PCL_COPYDETECT_BENCHMARKS "Build the benchmarks" OFF)
+option(PCL_COPYDETECT_STEP "Read STEP files, with OpenCASCADE" OFF)
+option(PCL_COPYDETECT_MPI "Run index, search and dedup under MPI" OFF)
+option(PCL_COPYDETECT_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(PCL_COPYDETECT_FUZZ "Build the readers' fuzzer; needs Clang" OFF)
+option(PCL_COPYDETECT_WERROR "Treat warnings as errors" OFF)
+set(PCL_COPYDETECT_ROS "$ENV{ROS_VERSION}" CACHE STRING "Build the nodes for ROS 1 or 2; empty for neither")
+
+if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
+  set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+
+include(GNUInstallDirs)
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+add_subdirectory(src)
+if(PCL_COPYDETECT_TOOLS)
+  add_subdirectory(tools)
+endif()
+if(PCL_COPYDETECT_TESTS OR PCL_COPYDETECT_BENCHMARKS OR PCL_COPYDETECT_FUZZ)
+  enable_testing()
+  add_subdirectory(test)
+endif()
+include(cmake/Install.cmake)

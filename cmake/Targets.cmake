@@ -1,0 +1,37 @@
+# The build tree is laid out like an install, so that the libraries find their modules the same way in both.
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+file(RELATIVE_PATH bin_to_lib ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set(CMAKE_INSTALL_RPATH $ORIGIN $ORIGIN/.. $ORIGIN/${bin_to_lib})
+set(CMAKE_BUILD_RPATH $ORIGIN)
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+# No -march here: it changes Eigen's alignment, and the distribution's PCL then crashes. Highway picks the
+# instruction set at run time.
+add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno -fno-semantic-interposition -fvisibility-inlines-hidden
+                    $<$<BOOL:${PCL_COPYDETECT_WERROR}>:-Werror>)
+add_compile_definitions(EIGEN_DONT_PARALLELIZE PCL_COPYDETECT_VERSION="${PROJECT_VERSION}")
+add_link_options(LINKER:--as-needed)
+include_directories(${PROJECT_SOURCE_DIR}/src)
+
+if(PCL_COPYDETECT_SANITIZE OR PCL_COPYDETECT_FUZZ)
+  add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=undefined -fno-omit-frame-pointer -g1
+                      $<$<BOOL:${PCL_COPYDETECT_FUZZ}>:-fsanitize=fuzzer-no-link>)
+  add_link_options(-fsanitize=address,undefined)
+  # Under AddressSanitizer Eigen would otherwise free PCL's memory with an allocator of its own.
+  add_compile_definitions(EIGEN_MALLOC_ALREADY_ALIGNED=1)
+endif()
+
+# A library that is loaded on first use, so that no other command pays for the start-up of what it links.
+function(pcl_copydetect_add_module name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
+  add_library(pcl_copydetect_${name} MODULE ${arg_SOURCES})
+  target_link_libraries(pcl_copydetect_${name} PRIVATE pcl_copydetect_io fmt::fmt ${arg_LINK})
+  install(TARGETS pcl_copydetect_${name} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+  add_dependencies(pcl_copydetect_modules pcl_copydetect_${name})
+endfunction()
+add_custom_target(pcl_copydetect_modules ALL)

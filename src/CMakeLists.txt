@@ -1,0 +1,44 @@
+set(core_stages base spatial shape describe shortlist align judge catalogue scan paper attack)
+set(io_stages read report jobs)
+foreach(library core io)
+  list(TRANSFORM ${library}_stages APPEND /*.cpp OUTPUT_VARIABLE patterns)
+  file(GLOB_RECURSE ${library}_sources CONFIGURE_DEPENDS ${patterns})
+  list(FILTER ${library}_sources EXCLUDE REGEX /modules/[^/]*$)
+endforeach()
+
+# Kernels are compiled once for each instruction set, and must not see Eigen.
+set(kernels ${core_sources})
+list(FILTER kernels INCLUDE REGEX "kernels\\.cpp$")
+set_source_files_properties(${kernels} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
+
+add_library(pcl_copydetect SHARED ${core_sources})
+target_compile_features(pcl_copydetect PUBLIC cxx_std_17)
+target_include_directories(pcl_copydetect PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                                                 $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
+target_compile_definitions(pcl_copydetect PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
+target_precompile_headers(pcl_copydetect PRIVATE <Eigen/Dense> <fmt/format.h> <functional> <mutex> <random>)
+target_link_libraries(pcl_copydetect
+  PUBLIC Eigen3::Eigen pcl_common pcl_kdtree pcl_search
+  PRIVATE fmt::fmt hwy::hwy meshoptimizer::meshoptimizer OpenMP::OpenMP_CXX PkgConfig::zstd SQLiteCpp)
+
+add_library(pcl_copydetect_io SHARED ${io_sources})
+target_precompile_headers(pcl_copydetect_io PRIVATE <Eigen/Geometry> <filesystem> <fmt/format.h> <functional> <map>)
+target_link_libraries(pcl_copydetect_io
+  PUBLIC pcl_copydetect
+  PRIVATE ${CMAKE_DL_LIBS} FastFloat::fast_float fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX
+          OpenSSL::Crypto PkgConfig::lzf)
+
+set_target_properties(pcl_copydetect pcl_copydetect_io PROPERTIES
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+set_property(TARGET pcl_copydetect pcl_copydetect_io APPEND PROPERTY LINK_OPTIONS LINKER:-Bsymbolic-functions)
+set_target_properties(pcl_copydetect_io PROPERTIES EXPORT_NAME io)
+add_library(pcl_copydetect::pcl_copydetect ALIAS pcl_copydetect)
+add_library(pcl_copydetect::io ALIAS pcl_copydetect_io)
+
+pcl_copydetect_add_module(3mf SOURCES read/modules/3mf.cpp LINK FastFloat::fast_float PkgConfig::zip pugixml)
+pcl_copydetect_add_module(scene SOURCES read/modules/scene.cpp LINK assimp::assimp)
+if(PCL_COPYDETECT_STEP)
+  pcl_copydetect_add_module(step SOURCES read/modules/step.cpp
+                            LINK TKernel TKMath TKBRep TKTopAlgo TKMesh TKXSBase $<IF:$<TARGET_EXISTS:TKDESTEP>,TKDESTEP,TKSTEP>)
+  target_include_directories(pcl_copydetect_step SYSTEM PRIVATE ${OpenCASCADE_INCLUDE_DIR})
+endif()

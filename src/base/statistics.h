@@ -1,0 +1,37 @@
+#pragma once
+
+#include <algorithm>
+#include <cstdint>
+#include <numeric>
+#include <vector>
+
+namespace pcl_copydetect {
+
+/// The value that `share` of them are below, or 0 if there are none.
+inline float quantile(std::vector<float> values, double share) {
+  if (values.empty()) return 0;
+  const auto rank = static_cast<std::ptrdiff_t>(share * static_cast<double>(values.size() - 1) + 0.5);
+  std::nth_element(values.begin(), values.begin() + rank, values.end());
+  return values[rank];
+}
+
+template <typename Count, typename Total>
+constexpr float shareOf(Count count, Total total) {
+  return total > 0 ? static_cast<float>(count) / static_cast<float>(total) : 0;
+}
+
+/// The indices of the `count` largest scores, largest first. Of equal scores the earlier comes first.
+template <typename Score>
+std::vector<std::uint32_t> bestOf(const std::vector<Score>& scores, std::size_t count) {
+  std::vector<std::uint32_t> order(scores.size());
+  std::iota(order.begin(), order.end(), 0);
+  const auto better = [&](std::uint32_t a, std::uint32_t b) { return scores[a] != scores[b] ? scores[a] > scores[b] : a < b; };
+  if (count < order.size()) {
+    std::nth_element(order.begin(), order.begin() + static_cast<std::ptrdiff_t>(count), order.end(), better);
+    order.resize(count);
+  }
+  std::sort(order.begin(), order.end(), better);
+  return order;
+}
+
+}  // namespace pcl_copydetect

@@ -1,0 +1,47 @@
+#pragma once
+
+#include "describe/ball_kernels.h"
+#include "describe/code_kernels.h"
+#include "shape/shape.h"
+
+namespace pcl_copydetect {
+
+constexpr std::size_t kSpectrumSize = kDegrees * kShells * (kShells + 1) / 2;
+
+/// How the surface in a ball is spread over shells and degrees. It is blind to rotation, mirroring and scale.
+using Spectrum = Eigen::Matrix<float, kSpectrumSize, 1>;
+
+/// A place on a shape that a copy finds again by itself. Two that match give a pose, up to the signs of their axes.
+struct Ball {
+  Eigen::Vector3f centre;
+  float radius;
+  Eigen::Matrix3f axes;
+  Code code;
+};
+
+/// A shape's samples at every resolution that balls need.
+class BallSource {
+ public:
+  explicit BallSource(const Points& samples);
+
+  /// Up to `most` places where seeds come to rest when moved towards the centroid of the surface around them.
+  Points centres(float radius, float apart, std::size_t most) const;
+
+  Spectrum spectrum(const Eigen::Vector3f& centre, float radius, Eigen::Matrix3f* axes = nullptr) const;
+  Ball ball(const Eigen::Vector3f& centre, float radius) const;
+
+ private:
+  struct Level {
+    PointTree points;
+    float blur;  ///< the root mean square distance from a sample to the point that stands for it
+  };
+  const PointTree& levelWithin(float blur) const;
+
+  std::vector<Level> levels_;
+};
+
+/// A sparse set is matched against a dense one, which has a ball near each of its balls in place and size.
+std::vector<Ball> sparseBalls(const BallSource& source);
+std::vector<Ball> denseBalls(const BallSource& source);
+
+}  // namespace pcl_copydetect

@@ -1,0 +1,41 @@
+#include "describe/codes.h"
+
+#include <algorithm>
+
+namespace pcl_copydetect {
+
+void CodeSet::add(const Code& code, std::uint64_t label) {
+  const std::size_t lane = labels_.size() % kCodesPerBlock;
+  CodeBlock& block = lane == 0 ? blocks_.emplace_back() : blocks_.back();
+  for (std::size_t k = 0; k < kCodeSize; ++k) {
+    block.pairs[k / 2][2 * lane + k % 2] = code[k];  // NOLINT(*-signed-char-misuse, cert-str34-c): a number
+    block.norms2[lane] += code[k] * code[k];
+  }
+  labels_.push_back(label);
+}
+
+void CodeSet::improve(const Code& query, std::size_t count, std::vector<CodeHit>& hits) const {
+  // Short runs let the limit tighten early, after which few codes pass it.
+  constexpr std::size_t kRun = 16 * kCodesPerBlock;
+  std::array<std::int32_t, kRun + kCodesPerBlock> distances2, passed;  // NOLINT(*-member-init): written before read
+  for (std::size_t first = 0, run = 0; first < size(); first += run) {
+    run = std::min(size() - first, hits.size() < count ? 2 * kCodesPerBlock : kRun);
+    kernels::codeDistances(&blocks_[first / kCodesPerBlock], (run + kCodesPerBlock - 1) / kCodesPerBlock, query,
+                           distances2.data());
+    const std::int32_t limit = hits.size() < count ? INT32_MAX : hits.back().distance2 + 1;
+    const std::size_t found = kernels::indicesBelow(distances2.data(), run, limit, passed.data());
+    for (std::size_t i = 0; i < found; ++i) {
+      const CodeHit hit{distances2[passed[i]], labels_[first + passed[i]]};
+      if (hits.size() < count) {
+        hits.push_back(hit);
+      } else if (!(hit < hits.back())) {
+        continue;
+      }
+      auto place = hits.end() - 1;
+      for (; place != hits.begin() && hit < place[-1]; --place) *place = place[-1];
+      *place = hit;
+    }
+  }
+}
+
+}  // namespace pcl_copydetect

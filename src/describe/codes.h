@@ -1,0 +1,32 @@
+#pragma once
+
+#include <vector>
+
+#include "describe/code_kernels.h"
+
+namespace pcl_copydetect {
+
+struct CodeHit {
+  std::int32_t distance2;
+  std::uint64_t label;
+
+  bool operator<(const CodeHit& other) const {
+    return distance2 != other.distance2 ? distance2 < other.distance2 : label < other.label;
+  }
+};
+
+/// Labelled codes, searched by brute force.
+class CodeSet {
+ public:
+  void add(const Code& code, std::uint64_t label);
+  std::size_t size() const { return labels_.size(); }
+
+  /// Keeps in `hits`, which is sorted, the `count` nearest of those already there and of this set.
+  void improve(const Code& query, std::size_t count, std::vector<CodeHit>& hits) const;
+
+ private:
+  std::vector<CodeBlock> blocks_;
+  std::vector<std::uint64_t> labels_;
+};
+
+}  // namespace pcl_copydetect

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <pcl_copydetect/compare.h>
+
+#include "judge/alignment.h"
+
+namespace pcl_copydetect {
+
+/// Weighs what an alignment shows. The rules treat the two shapes alike.
+Match judge(const Described& model, const Described& query, const Evidence& evidence);
+
+/// Aligns and judges.
+Match compare(const Described& model, const Described& query, Effort effort = Effort::kEverything);
+
+}  // namespace pcl_copydetect

@@ -1,0 +1,144 @@
+#include "shape/sampling.h"
+
+#include <numeric>
+
+#include "base/parallel.h"
+#include "base/statistics.h"
+#include "shape/frame.h"
+
+namespace pcl_copydetect {
+namespace {
+
+/// The triangles along a space-filling curve, on which evenly spaced samples are evenly spread in space too.
+std::vector<std::uint32_t> curveOrder(const Points& vertices, const std::vector<Triangle>& triangles) {
+  constexpr int kBits = 5, kSide = 1 << kBits;
+  std::array<std::uint16_t, kSide> interleaved{};
+  for (int i = 1; i < kSide; ++i) interleaved[i] = interleaved[i / 2] * 8 + i % 2;
+  std::vector<std::uint16_t> cells(triangles.size());
+  std::vector<std::uint32_t> starts(kSide * kSide * kSide + 1);
+  for (std::size_t i = 0; i < triangles.size(); ++i) {
+    const Eigen::Array3f sum = vertices[triangles[i][0]] + vertices[triangles[i][1]] + vertices[triangles[i][2]];
+    const Eigen::Array3i at = ((sum / 11 + 0.5F) * kSide).max(0).min(kSide - 1).cast<int>();
+    cells[i] = 4 * interleaved[at.x()] + 2 * interleaved[at.y()] + interleaved[at.z()];
+    ++starts[cells[i] + 1];
+  }
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  std::vector<std::uint32_t> order(triangles.size());
+  for (std::uint32_t i = 0; i < triangles.size(); ++i) order[starts[cells[i]]++] = i;
+  return order;
+}
+
+/// How much more of a leaf's points than usual to keep. Density within a factor of kUsual of the median is left
+/// alone, since random samples vary that much by chance.
+std::vector<float> leafWeights(const PointTree& cloud) {
+  constexpr float kUsual = 2, kMost = 6;
+  std::vector<float> areas(cloud.leaves().size());
+  parallelChunks(areas.size(), 256, [&](std::size_t begin, std::size_t end) {
+    std::array<Neighbour, 24> near{};
+    for (std::size_t leaf = begin; leaf < end; ++leaf) {
+      const std::size_t found = cloud.nearest(cloud.point(leaf * kPointsPerLeaf), kFarAway, near.data(), near.size());
+      areas[leaf] = near[found - 1].distance2;
+    }
+  });
+  const float usual = quantile(areas, 0.5) + 1e-20F;
+  for (float& area : areas) {
+    const float ratio = area / usual;
+    area = ratio > kUsual ? std::min(ratio / kUsual, kMost) : std::clamp(ratio * kUsual, 0.01F, 1.0F);
+  }
+  return areas;
+}
+
+}  // namespace
+
+Samples sampleMesh(const Points& vertices, const std::vector<Triangle>& triangles, std::size_t count) {
+  const auto cross_of = [&](const Triangle& t) -> Eigen::Vector3f {
+    return (vertices[t[1]] - vertices[t[0]]).cross(vertices[t[2]] - vertices[t[0]]);
+  };
+  std::vector<float> areas(triangles.size());
+  double total = 0;
+  for (std::size_t i = 0; i < triangles.size(); ++i) total += areas[i] = cross_of(triangles[i]).norm() / 2;
+  if (!(total > 1e-12)) throw Error("has no surface: its triangles have no area");
+
+  std::vector<SurfacePoint> points;
+  points.reserve(count + 1);
+  double due = 0.5;
+  std::uint32_t across = 0;
+  for (const std::uint32_t index : curveOrder(vertices, triangles)) {
+    due += areas[index] * (static_cast<double>(count) / total);
+    if (due < 1) continue;
+    const auto share = static_cast<int>(due);
+    due -= share;
+    // A golden-ratio lattice, in strips from the sharpest corner, fills long thin triangles evenly.
+    Triangle t = triangles[index];
+    const auto opposite = [&](int k) { return (vertices[t[(k + 1) % 3]] - vertices[t[(k + 2) % 3]]).squaredNorm(); };
+    const float side0 = opposite(0), side1 = opposite(1), side2 = opposite(2);
+    std::swap(t[0], t[side0 <= std::min(side1, side2) ? 0 : side1 <= side2 ? 1 : 2]);
+    const Eigen::Vector3f &a = vertices[t[0]], &b = vertices[t[1]], &c = vertices[t[2]];
+    const Eigen::Vector3f normal = cross_of(t) / (2 * areas[index]);
+    const float phase = static_cast<float>(static_cast<std::uint32_t>(points.size()) * 0xc13fa9a9U) * 0x1p-32F;
+    for (int i = 0; i < share; ++i) {
+      const float down = std::sqrt((static_cast<float>(i) + phase) / static_cast<float>(share));
+      const float side = static_cast<float>(across += 0x9e3779b9U) * 0x1p-32F;
+      points.push_back({a + down * (b - a + side * (c - b)), normal});
+    }
+  }
+  return {reordered(points, spreadOrder(points.size())), static_cast<float>(total)};
+}
+
+Patch patchAround(const PointTree& cloud, const Eigen::Vector3f& place) {
+  std::array<Neighbour, 10> near{};
+  const std::size_t found = std::max<std::size_t>(1, cloud.nearest(place, kFarAway, near.data(), near.size()));
+  const Eigen::Vector3f nearest = cloud.point(near[0].index == UINT32_MAX ? 0 : near[0].index);
+  Eigen::Vector3f sum = Eigen::Vector3f::Zero();
+  Eigen::Matrix3f products = Eigen::Matrix3f::Zero();
+  for (std::size_t i = 1; i < found; ++i) {
+    const Eigen::Vector3f offset = cloud.point(near[i].index) - nearest;
+    sum += offset;
+    products.noalias() += offset * offset.transpose();
+  }
+  const auto count = static_cast<float>(found);
+  const Eigen::Matrix3f covariance = (products - sum * sum.transpose() / count) / count;
+  // n points on a disc of area n s^2 have a variance of n s^2 / 2 pi.
+  const float spacing = std::sqrt(std::max(0.0F, 2 * static_cast<float>(M_PI) * covariance.trace() / count));
+  return {nearest, principalAxes(covariance).col(2), spacing};
+}
+
+Samples sampleCloud(const PointTree& cloud, std::size_t count) {
+  const std::vector<float> weights = leafWeights(cloud);
+  const double rate = static_cast<double>(count) / kPointsPerLeaf / std::accumulate(weights.begin(), weights.end(), 0.0);
+  std::vector<std::uint32_t> chosen;
+  std::vector<float> chances;
+  double due = 0.999;
+  for (std::uint32_t i = 0; i < cloud.size(); ++i) {
+    const double chance = std::min(1.0, std::min(1.0, rate) * weights[i / kPointsPerLeaf]);
+    if ((due += chance) < 1) continue;
+    due -= 1;
+    chosen.push_back(i);
+    chances.push_back(static_cast<float>(chance));
+  }
+  std::vector<SurfacePoint> points(chosen.size());
+  std::vector<float> spacings(chosen.size());
+  parallelChunks(chosen.size(), 512, [&](std::size_t begin, std::size_t end) {
+    for (std::size_t i = begin; i < end; ++i) {
+      const Patch patch = patchAround(cloud, cloud.point(chosen[i]));
+      points[i] = {cloud.point(chosen[i]), patch.normal};
+      spacings[i] = patch.spacing;
+    }
+  });
+  const float stray = 4 * quantile(spacings, 0.8);
+  Samples samples;
+  for (const std::uint32_t i : spreadOrder(points.size())) {
+    if (spacings[i] > stray) continue;
+    samples.points.push_back(points[i]);
+    samples.area += spacings[i] * spacings[i] / chances[i];
+  }
+  return samples;
+}
+
+Points positionsOf(const std::vector<SurfacePoint>& points) {
+  Points positions(points.size());
+  std::transform(points.begin(), points.end(), positions.begin(), [](const SurfacePoint& point) { return point.at; });
+  return positions;
+}
+
+}  // namespace pcl_copydetect

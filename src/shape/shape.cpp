@@ -1,0 +1,74 @@
+#include "shape/shape.h"
+
+#include "base/random.h"
+
+namespace pcl_copydetect {
+namespace {
+
+constexpr std::size_t kMeshSamples = 8192, kCloudSamples = 6144;
+
+/// One point at random from each run, since a fixed stride can fall in step with a scanner's rows.
+std::vector<Eigen::Vector3d> thinned(const std::vector<Eigen::Vector3d>& points, std::size_t count) {
+  if (points.size() <= count) return points;
+  std::vector<Eigen::Vector3d> kept(count);
+  for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t first = i * points.size() / count, end = (i + 1) * points.size() / count;
+    kept[i] = points[first + scramble(i) % (end - first)];
+  }
+  return kept;
+}
+
+}  // namespace
+
+Shape::Shape(const Geometry& geometry) : triangles_(geometry.triangles), sha256_(geometry.sha256) {
+  if (!isMesh()) {
+    adoptCloud(geometry.points);
+    return;
+  }
+  frame_ = frameOf(geometry);
+  vertices_ = frame_.inward(geometry.points);
+  samples_ = sampleMesh(vertices_, triangles_, kMeshSamples);
+}
+
+void Shape::adoptCloud(const std::vector<Eigen::Vector3d>& points) {
+  Geometry cloud;
+  cloud.points = thinned(points, kMostCloudPoints);
+  // The frame comes from the evened samples, and finding those needs a frame: a rough one goes first.
+  const Frame rough = frameOf(cloud);
+  vertices_ = rough.inward(cloud.points);
+  const std::vector<std::uint32_t> order = kdOrder(vertices_, 4);
+  samples_ = sampleCloud(PointTree(reordered(vertices_, order)), kCloudSamples);
+
+  Geometry even;
+  for (const SurfacePoint& sample : samples()) even.points.push_back(rough.outward() * sample.at.cast<double>());
+  frame_ = frameOf(even);
+  const Points moved = frame_.inward(even.points);
+  const Eigen::Matrix3f turn = (frame_.axes.transpose() * rough.axes).cast<float>();
+  for (std::size_t i = 0; i < moved.size(); ++i) samples_.points[i] = {moved[i], turn * samples()[i].normal};
+  samples_.area *= static_cast<float>(std::pow(rough.radius / frame_.radius, 2));
+  vertices_ = reordered(frame_.inward(cloud.points), order);
+  cloud_ = PointTree(vertices_);
+}
+
+std::optional<Contact> Shape::touch(const Eigen::Vector3f& point, float reach) const {
+  if (!isMesh()) {
+    Neighbour nearest{};
+    if (cloud_.nearest(point, reach + 3 * spacing(), &nearest, 1) == 0) return std::nullopt;
+    const Patch patch = patchAround(cloud_, point);
+    // Among random points, one place in a hundred is farther than 1.2 spacings from all.
+    const Contact contact = onDisc(point, {patch.nearest, patch.normal}, 1.25F * std::min(patch.spacing, 2 * spacing()));
+    return contact.distance < reach ? std::optional(contact) : std::nullopt;
+  }
+  const TriangleTree& tree = tree_.get([this] { return TriangleTree(vertices_, triangles_); });
+  const std::optional<TriangleHit> hit = tree.closest(point, reach);
+  if (!hit) return std::nullopt;
+  return Contact{point - Eigen::Vector3f(hit->offset.data()), tree.normal(hit->index), std::sqrt(hit->distance2)};
+}
+
+std::optional<Eigen::Vector3f> Shape::standIn(const Eigen::Vector3f& point, float reach) const {
+  Neighbour nearest{};
+  if (cloud_.nearest(point, reach + 1.4F * spacing(), &nearest, 1) == 0) return std::nullopt;
+  return cloud_.point(nearest.index);
+}
+
+}  // namespace pcl_copydetect

@@ -1,0 +1,71 @@
+#pragma once
+
+#include "base/parallel.h"
+#include "shape/frame.h"
+#include "shape/sampling.h"
+#include "spatial/grid.h"
+
+namespace pcl_copydetect {
+
+/// The place on a surface that is nearest to some point.
+struct Contact {
+  Eigen::Vector3f at, normal;
+  float distance;
+};
+
+/// A mesh or cloud as every later stage sees it: a surface in its own frame, centred, on its principal axes and of
+/// unit radius. What is costly is built on first use. It may be read from several threads.
+class Shape {
+ public:
+  /// Larger clouds are thinned to this.
+  static constexpr std::size_t kMostCloudPoints = 200'000;
+
+  /// The geometry must be cleaned. Throws Error if it has no extent.
+  explicit Shape(const Geometry& geometry);
+
+  const Frame& frame() const { return frame_; }
+  bool isMesh() const { return !triangles_.empty(); }
+  const Points& vertices() const { return vertices_; }
+  const std::vector<Triangle>& triangles() const { return triangles_; }
+  const std::string& sha256() const { return sha256_; }
+  float area() const { return samples_.area; }
+  /// How far apart a cloud's points are; 0 for a mesh.
+  float spacing() const { return isMesh() ? 0 : std::sqrt(area() / static_cast<float>(vertices_.size())); }
+  /// Spread evenly by area, as is every prefix.
+  const std::vector<SurfacePoint>& samples() const { return samples_.points; }
+
+  /// The nearest place within `reach`: exact for a mesh, and on a disc around the nearest point for a cloud.
+  std::optional<Contact> touch(const Eigen::Vector3f& point, float reach) const;
+
+  /// A cloud's nearest point, if `point` is over the piece of surface that it stands for.
+  std::optional<Eigen::Vector3f> standIn(const Eigen::Vector3f& point, float reach) const;
+
+  /// Like touch, from the samples alone, in a single look-up. It is good to about 2% of the radius.
+  std::optional<Contact> touchRoughly(const Eigen::Vector3f& point) const {
+    const ProximityGrid& grid = grid_.get([this] { return ProximityGrid(positionsOf(samples())); });
+    const std::uint16_t index = grid.near(point);
+    if (index == ProximityGrid::kNone) return std::nullopt;
+    return onDisc(point, samples()[index], 1.2F * grid.cell());
+  }
+
+ private:
+  static Contact onDisc(const Eigen::Vector3f& point, const SurfacePoint& centre, float radius) {
+    const Eigen::Vector3f offset = point - centre.at;
+    const float height = offset.dot(centre.normal), across2 = offset.squaredNorm() - height * height;
+    const float beyond = std::sqrt(std::max(across2, radius * radius)) - radius;
+    return {point - height * centre.normal, centre.normal, std::sqrt(height * height + beyond * beyond)};
+  }
+
+  void adoptCloud(const std::vector<Eigen::Vector3d>& points);
+
+  Frame frame_;
+  Points vertices_;
+  std::vector<Triangle> triangles_;
+  std::string sha256_;
+  Samples samples_;
+  PointTree cloud_;
+  Lazy<TriangleTree> tree_;
+  Lazy<ProximityGrid> grid_;
+};
+
+}  // namespace pcl_copydetect

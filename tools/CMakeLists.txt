@@ -1,0 +1,23 @@
+file(GLOB common_sources CONFIGURE_DEPENDS common/*.cpp)
+add_library(pcl_copydetect_cli STATIC ${common_sources})
+target_include_directories(pcl_copydetect_cli PUBLIC .)
+target_link_libraries(pcl_copydetect_cli
+  PUBLIC pcl_copydetect::io Boost::program_options fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
+
+function(add_tool name)
+  add_executable(${name}_tool ${name}.cpp ${ARGN})
+  set_target_properties(${name}_tool PROPERTIES OUTPUT_NAME ${name})
+  target_link_libraries(${name}_tool PRIVATE pcl_copydetect_cli)
+  add_dependencies(${name}_tool pcl_copydetect_modules)
+  install(TARGETS ${name}_tool)
+endfunction()
+
+file(GLOB commands CONFIGURE_DEPENDS commands/*.cpp)
+add_tool(pcl_copydetect ${commands})
+target_precompile_headers(pcl_copydetect_tool
+  PRIVATE <Eigen/Geometry> <boost/program_options.hpp> <filesystem> <fmt/format.h> <nlohmann/json.hpp>)
+add_tool(pcl_cpd)
+
+add_library(pcl_copydetect_samples STATIC EXCLUDE_FROM_ALL samples/shapes.cpp)
+target_include_directories(pcl_copydetect_samples PUBLIC .)
+target_link_libraries(pcl_copydetect_samples PUBLIC pcl_copydetect)

@@ -1,0 +1,39 @@
+#include <fmt/format.h>
+#include <pcl_copydetect/error.h>
+#include <pcl_copydetect/io.h>
+
+#include "commands/commands.h"
+#include "common/output.h"
+#include "report/json.h"
+
+namespace pcl_copydetect::tools {
+
+int info(const Arguments& arguments) {
+  CommandLine line("pcl_copydetect info FILE... [options]",
+                   "Shows what is read from each file, after equal vertices are welded and invalid points dropped.",
+                   "pcl_copydetect info bracket.3mf scan.pcd");
+  bool json = false;
+  line.flag("json", json, "write one JSON object a file");
+  for (const std::string& file : line.parse(arguments, 1, CommandLine::kMany)) {
+    try {
+      const Geometry geometry = readGeometry(file);
+      const Eigen::AlignedBox3d box = geometry.bounds();
+      if (json) {
+        print(toLine({{"file", file},
+                      {"points", geometry.points.size()},
+                      {"triangles", geometry.triangles.size()},
+                      {"min", toJson(box.min())},
+                      {"max", toJson(box.max())},
+                      {"sha256", geometry.sha256}}));
+      } else {
+        show(fmt::format("{}: {} points, {} triangles, from ({:.10g}) to ({:.10g})", file, geometry.points.size(),
+                         geometry.triangles.size(), fmt::join(box.min(), ", "), fmt::join(box.max(), ", ")));
+      }
+    } catch (const Error& error) {
+      complain(error.what());
+    }
+  }
+  return kDone;
+}
+
+}  // namespace pcl_copydetect::tools

@@ -1,0 +1,81 @@
+#include "common/command_line.h"
+
+#include <fmt/format.h>
+#include <malloc.h>
+
+#include <atomic>
+#include <csignal>
+#include <iostream>
+
+#include "common/output.h"
+
+namespace pcl_copydetect::tools {
+namespace {
+
+namespace po = boost::program_options;
+
+struct HelpShown {};
+
+std::atomic<bool> complained{false};  // NOLINT(*-avoid-non-const-global-variables): the process has one exit status
+
+}  // namespace
+
+CommandLine::CommandLine(std::string usage, std::string summary, std::string example)
+    : usage_(std::move(usage)), summary_(std::move(summary)), example_(std::move(example)) {}
+
+void CommandLine::flag(const char* name, bool& value, const char* help) {
+  options_.add_options()(name, po::bool_switch(&value), help);
+}
+
+Arguments CommandLine::parse(const Arguments& arguments, std::size_t fewest, std::size_t most) {
+  options_.add_options()("help,h", "show this text");
+  const int style = (po::command_line_style::unix_style ^ po::command_line_style::allow_guessing) |
+                    po::command_line_style::allow_long_disguise;
+  const po::parsed_options parsed = po::command_line_parser(arguments).options(options_).style(style).run();
+  po::store(parsed, values_);
+  if (given("help")) {
+    std::cout << "Usage: " << usage_ << "\n\n" << summary_ << "\n\n" << options_ << "\nExample:\n  " << example_ << "\n";
+    throw HelpShown();
+  }
+  po::notify(values_);
+  Arguments rest = po::collect_unrecognized(parsed.options, po::include_positional);
+  require(rest.size() >= fewest && rest.size() <= most, "usage: " + usage_);
+  return rest;
+}
+
+void require(bool condition, const std::string& message) {
+  if (!condition) throw UsageError(message);
+}
+
+void complain(const std::string& message) {
+  complained = true;
+  tell("error: " + message);
+}
+
+int runMain(int argc, char** argv, const std::function<int(const Arguments&)>& command) {
+  // Buffers of a few megabytes come and go for every file; handing each back to the kernel costs a tenth of a run.
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);  // NOLINT(concurrency-mt-unsafe): no threads yet
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);  // NOLINT(concurrency-mt-unsafe)
+  // A file that outgrows its limit is then an error like a full disk.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  const auto wrong_usage = [](const std::exception& error) {
+    tell(fmt::format("error: {} (--help explains)", error.what()));
+    return kWrongUsage;
+  };
+  int status = kDone;
+  try {
+    status = command(Arguments(argv + 1, argv + argc));
+  } catch (const HelpShown&) {
+    return kDone;
+  } catch (const UsageError& error) {
+    return wrong_usage(error);
+  } catch (const po::error& error) {
+    return wrong_usage(error);
+  } catch (const std::exception& error) {
+    complain(error.what());
+  }
+  if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) complain("the results could not be written");
+  return complained && status != kCopyFound ? kBadInput : status;
+}
+
+}  // namespace pcl_copydetect::tools

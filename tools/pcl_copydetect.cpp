@@ -1,0 +1,43 @@
+#include <fmt/format.h>
+
+#include <array>
+
+#include "commands/commands.h"
+#include "common/output.h"
+
+namespace pcl_copydetect::tools {
+namespace {
+
+struct Command {
+  std::string_view name;
+  int (*run)(const Arguments&);
+  std::string_view summary;
+};
+
+constexpr std::array kCommands{
+    Command{"info", info, "show what is read from a file"},
+};
+
+int dispatch(const Arguments& arguments) {
+  require(!arguments.empty(), "usage: pcl_copydetect COMMAND ...");
+  const std::string& first = arguments.front();
+  for (const Command& command : kCommands) {
+    if (first == command.name) return command.run(Arguments(arguments.begin() + 1, arguments.end()));
+  }
+  if (first == "--version" || first == "-version") {
+    print("pcl_copydetect " PCL_COPYDETECT_VERSION);
+    return kDone;
+  }
+  require(first == "--help" || first == "-help" || first == "-h", fmt::format("there is no command '{}'", first));
+  print("Usage: pcl_copydetect COMMAND ...\n\nFinds copies of 3D models, and the CAD model that a scan shows.\n");
+  for (const Command& command : kCommands) print(fmt::format("  {:10}{}", command.name, command.summary));
+  print("\nEach command has its own --help.\n\nExample:\n  pcl_copydetect compare original.stl upload.obj");
+  return kDone;
+}
+
+}  // namespace
+}  // namespace pcl_copydetect::tools
+
+int main(int argc, char** argv) {
+  return pcl_copydetect::tools::runMain(argc, argv, pcl_copydetect::tools::dispatch);
+}

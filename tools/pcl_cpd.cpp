@@ -1,0 +1,75 @@
+#include <fmt/format.h>
+#include <pcl_copydetect/cpd.h>
+#include <pcl_copydetect/io.h>
+
+#include <chrono>
+
+#include "common/command_line.h"
+#include "common/output.h"
+#include "report/json.h"
+
+namespace pcl_copydetect::tools {
+namespace {
+
+int alignFiles(const Arguments& arguments) {
+  CommandLine line("pcl_cpd SOURCE TARGET OUTPUT [options]",
+                   "Moves SOURCE onto TARGET by rigid Coherent Point Drift with scale, and saves it as OUTPUT. It finds\n"
+                   "poses within about 60 degrees of its start; `pcl_copydetect compare --aligned` finds any pose.",
+                   "pcl_cpd scan.pcd model.ply aligned.pcd -scale 1");
+  CpdOptions options;
+  double scale = 0;
+  std::string guess_text;
+  bool json = false;
+  line.option("outliers", "W", options.outlier_weight, "the share of TARGET expected to be outliers (default 0.1)");
+  line.option("scale", "S", scale, "fix the scale from SOURCE to TARGET");
+  line.option("min-scale", "S", options.min_scale, "the least scale");
+  line.option("max-scale", "S", options.max_scale, "the greatest scale");
+  line.option("guess", "M", guess_text, "a transform to start from: 16 numbers with commas, row by row");
+  line.option("iterations", "N", options.max_iterations, "the most iterations (default 300)");
+  line.flag("json", json, "write the result as JSON");
+  const Arguments files = line.parse(arguments, 3, 3);
+  if (line.given("min-scale") && !line.given("max-scale")) options.max_scale = std::numeric_limits<float>::max();
+  if (line.given("scale")) options.min_scale = options.max_scale = scale;
+  require(options.outlier_weight >= 0 && options.outlier_weight < 1, "--outliers must be from 0 to below 1");
+  require(options.max_iterations > 0, "--iterations must be positive");
+  require(!(line.given("scale") || line.given("min-scale") || line.given("max-scale")) ||
+              (options.min_scale >= 0 && options.max_scale > 0 && options.min_scale <= options.max_scale &&
+               std::isfinite(options.max_scale)),
+          "a scale must be positive, and --min-scale must not exceed --max-scale");
+  if (line.given("guess")) {
+    const Json numbers = Json::parse("[" + guess_text + "]", nullptr, false);
+    require(numbers.size() == 16 && std::all_of(numbers.begin(), numbers.end(), std::mem_fn(&Json::is_number)),
+            "--guess takes 16 numbers with commas between them");
+    options.guess = Eigen::Affine3d(Eigen::Matrix4d(numbers.get<std::vector<double>>().data()).transpose());
+  }
+
+  Geometry source = readGeometry(files[0]);
+  const Geometry target = readGeometry(files[1]);
+  const auto start = std::chrono::steady_clock::now();
+  const CpdResult result = alignByCpd(source.points, target.points, options);
+  const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
+  writeGeometry(files[2], transformed(std::move(source), result.transform));
+
+  if (json) {
+    print(toLine({{"transform", toJson(result.transform)},
+                  {"iterations", result.iterations},
+                  {"seconds", seconds},
+                  {"scale", result.scale},
+                  {"sigma", result.sigma},
+                  {"stop", toString(result.stop)}}));
+    return kDone;
+  }
+  show(fmt::format("{} after {} iterations in {:.3f} s; scale {:.6g}, sigma {:.3g}", toString(result.stop),
+                   result.iterations, seconds, result.scale, result.sigma));
+  for (const auto row : result.transform.matrix().rowwise()) {
+    show(fmt::format("{:18.10g}{:18.10g}{:18.10g}{:18.10g}", row[0], row[1], row[2], row[3]));
+  }
+  return kDone;
+}
+
+}  // namespace
+}  // namespace pcl_copydetect::tools
+
+int main(int argc, char** argv) {
+  return pcl_copydetect::tools::runMain(argc, argv, pcl_copydetect::tools::alignFiles);
+}
