@@ -16,7 +16,7 @@
   <depend>libpcl-all-dev</depend>
   <depend>libssl-dev</depend>
   <depend>libzip-dev</depend>
-  <depend>libzstd-dev</depend>
+  <depend>libsqlite3-dev</depend>
   <depend>nlohmann-json-dev</depend>
   <depend>pugixml-dev</depend>
 

@@ -19,7 +19,7 @@ target_compile_definitions(pcl_copydetect PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSS
 target_precompile_headers(pcl_copydetect PRIVATE <Eigen/Dense> <fmt/format.h> <functional> <mutex> <random>)
 target_link_libraries(pcl_copydetect
   PUBLIC Eigen3::Eigen pcl_common pcl_kdtree pcl_search
-  PRIVATE fmt::fmt hwy::hwy meshoptimizer::meshoptimizer OpenMP::OpenMP_CXX PkgConfig::zstd SQLiteCpp)
+  PRIVATE fmt::fmt hwy::hwy meshoptimizer::meshoptimizer OpenMP::OpenMP_CXX SQLiteCpp)
 
 add_library(pcl_copydetect_io SHARED ${io_sources})
 target_precompile_headers(pcl_copydetect_io PRIVATE <Eigen/Geometry> <filesystem> <fmt/format.h> <functional> <map>)
@@ -37,6 +37,9 @@ add_library(pcl_copydetect::io ALIAS pcl_copydetect_io)
 
 pcl_copydetect_add_module(3mf SOURCES read/modules/3mf.cpp LINK FastFloat::fast_float PkgConfig::zip pugixml)
 pcl_copydetect_add_module(scene SOURCES read/modules/scene.cpp LINK assimp::assimp)
+if(PCL_COPYDETECT_MPI)
+  pcl_copydetect_add_module(mpi SOURCES jobs/modules/mpi.cpp LINK MPI::MPI_CXX)
+endif()
 if(PCL_COPYDETECT_STEP)
   pcl_copydetect_add_module(step SOURCES read/modules/step.cpp
                             LINK TKernel TKMath TKBRep TKTopAlgo TKMesh TKXSBase $<IF:$<TARGET_EXISTS:TKDESTEP>,TKDESTEP,TKSTEP>)

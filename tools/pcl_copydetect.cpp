@@ -15,6 +15,13 @@ struct Command {
 };
 
 constexpr std::array kCommands{
+    Command{"compare", compare, "say whether one model is a copy of another"},
+    Command{"index", index, "create or update a catalogue from files and folders"},
+    Command{"list", list, "list a catalogue's models"},
+    Command{"remove", remove, "take models out of a catalogue"},
+    Command{"merge", merge, "join catalogues"},
+    Command{"search", search, "find the catalogue models that a file copies"},
+    Command{"dedup", dedup, "group the files that are copies of each other"},
     Command{"info", info, "show what is read from a file"},
 };
 

@@ -28,6 +28,7 @@ int alignFiles(const Arguments& arguments) {
   line.option("iterations", "N", options.max_iterations, "the most iterations (default 300)");
   line.flag("json", json, "write the result as JSON");
   const Arguments files = line.parse(arguments, 3, 3);
+  requireNewOutput(files[2], {files[0], files[1]});
   if (line.given("min-scale") && !line.given("max-scale")) options.max_scale = std::numeric_limits<float>::max();
   if (line.given("scale")) options.min_scale = options.max_scale = scale;
   require(options.outlier_weight >= 0 && options.outlier_weight < 1, "--outliers must be from 0 to below 1");

@@ -35,6 +35,8 @@ struct Match {
   bool identical_files = false;
   /// The two have the same triangles, though perhaps moved or disturbed.
   bool same_triangles = false;
+  /// The query is turned or shifted by more than the tolerance.
+  bool moved = false;
   /// Why the verdict is `inconclusive`.
   std::string reason;
 
@@ -46,6 +48,10 @@ Match compare(const Geometry& model, const Geometry& query);
 
 /// The match in one sentence, such as "partial: 97% of the query is 58% of the model, mirrored and scaled by 25.4".
 std::string describe(const Match& match);
+
+/// What was done to the model to give the query, in a word or a few each: "identical bytes", "re-exported", "moved",
+/// "mirrored", "scaled by 2", "stretched by 10%", "remeshed", "noised or smoothed", "cut" or "added to".
+std::vector<std::string> changesIn(const Match& match);
 
 /// The distance from each of the query's points, once moved by `transform`, to the model's surface, in the model's
 /// units.

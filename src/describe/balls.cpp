@@ -74,7 +74,11 @@ Points BallSource::centres(float radius, float apart, std::size_t most) const {
 }
 
 Spectrum BallSource::spectrum(const Eigen::Vector3f& centre, float radius, Eigen::Matrix3f* axes) const {
-  const auto& leaves = levelWithin(radius / 14).leaves();
+  return spectrumOf(levelWithin(radius / 14), centre, radius, axes);
+}
+
+Spectrum spectrumOf(const PointTree& points, const Eigen::Vector3f& centre, float radius, Eigen::Matrix3f* axes) {
+  const auto& leaves = points.leaves();
   BallMoments moments{};
   BallHarmonics harmonics{};
   kernels::expandBall(leaves.data(), leaves.size(), radius, centre.data(), moments, harmonics);

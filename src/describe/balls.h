@@ -11,6 +11,10 @@ constexpr std::size_t kSpectrumSize = kDegrees * kShells * (kShells + 1) / 2;
 /// How the surface in a ball is spread over shells and degrees. It is blind to rotation, mirroring and scale.
 using Spectrum = Eigen::Matrix<float, kSpectrumSize, 1>;
 
+/// With `axes`, it also gives the principal axes of what is in the ball.
+Spectrum spectrumOf(const PointTree& points, const Eigen::Vector3f& centre, float radius,
+                    Eigen::Matrix3f* axes = nullptr);
+
 /// A place on a shape that a copy finds again by itself. Two that match give a pose, up to the signs of their axes.
 struct Ball {
   Eigen::Vector3f centre;

@@ -4,13 +4,16 @@
 
 namespace pcl_copydetect {
 
-void CodeSet::add(const Code& code, std::uint64_t label) {
-  const std::size_t lane = labels_.size() % kCodesPerBlock;
-  CodeBlock& block = lane == 0 ? blocks_.emplace_back() : blocks_.back();
+void setLane(CodeBlock& block, std::size_t lane, const Code& code) {
   for (std::size_t k = 0; k < kCodeSize; ++k) {
     block.pairs[k / 2][2 * lane + k % 2] = code[k];  // NOLINT(*-signed-char-misuse, cert-str34-c): a number
     block.norms2[lane] += code[k] * code[k];
   }
+}
+
+void CodeSet::add(const Code& code, std::uint64_t label) {
+  const std::size_t lane = labels_.size() % kCodesPerBlock;
+  setLane(lane == 0 ? blocks_.emplace_back() : blocks_.back(), lane, code);
   labels_.push_back(label);
 }
 

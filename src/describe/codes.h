@@ -6,6 +6,9 @@
 
 namespace pcl_copydetect {
 
+/// The lane must be empty.
+void setLane(CodeBlock& block, std::size_t lane, const Code& code);
+
 struct CodeHit {
   std::int32_t distance2;
   std::uint64_t label;

@@ -178,6 +178,8 @@ void setTransform(const Shape& model, const Shape& query, const Pose& pose, Matc
   const Svd svd(match.transform.linear());
   const Eigen::Vector3d factors = svd.factors.cwiseInverse();
   match.scale = std::cbrt(factors[0]) * std::cbrt(factors[1]) * std::cbrt(factors[2]);
+  const Eigen::Vector3d shift = match.transform * query.frame().centre - query.frame().centre / match.scale;
+  match.moved = shift.norm() > 0.02 * model.frame().radius || svd.turn().trace() < 2.999;
   if (factors[2] < 1.001 * factors[0]) {
     const Eigen::Vector3d centre = match.transform * query.frame().centre;
     match.transform.linear() = svd.turn() / match.scale;

@@ -9,6 +9,11 @@ namespace pcl_copydetect {
 /// Weighs what an alignment shows. The rules treat the two shapes alike.
 Match judge(const Described& model, const Described& query, const Evidence& evidence);
 
+Match identicalFiles();
+
+/// The same finding with the query as the model.
+Match swapped(Match match);
+
 /// Aligns and judges.
 Match compare(const Described& model, const Described& query, Effort effort = Effort::kEverything);
 

@@ -1,4 +1,3 @@
-#include <dlfcn.h>
 #include <pcl_copydetect/io.h>
 
 #include <map>
@@ -6,6 +5,7 @@
 #include "base/parallel.h"
 #include "read/file_bytes.h"
 #include "read/formats.h"
+#include "read/module.h"
 #include "base/input_limits.h"
 
 namespace pcl_copydetect {
@@ -54,12 +54,9 @@ const Format& formatOf(const std::filesystem::path& file) {
 }
 
 Geometry readWithModule(const char* name, const std::filesystem::path& file, std::string_view bytes) {
-  void* module = dlopen(fmt::format("libpcl_copydetect_{}.so", name).c_str(), RTLD_LAZY);
-  if (module == nullptr) {
-    throw Error(fmt::format("this build lacks the {} reader ({}); export the model as STL", name, dlerror()));
-  }
   Geometry geometry;
-  reinterpret_cast<decltype(&pclCopydetectReadModule)>(dlsym(module, "pclCopydetectReadModule"))(file, bytes, geometry);
+  loadFromModule<decltype(pclCopydetectReadModule)>(name, "pclCopydetectReadModule",
+                                                    "this build lacks the reader for it; export the model as STL")(file, bytes, geometry);
   return geometry;
 }
 

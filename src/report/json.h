@@ -1,6 +1,7 @@
 #pragma once
 
-#include <Eigen/Geometry>
+#include <pcl_copydetect/compare.h>
+
 #include <nlohmann/json.hpp>
 
 namespace pcl_copydetect {
@@ -13,5 +14,6 @@ std::string toLine(const Json& value);
 Json toJson(const Eigen::Vector3d& vector);
 /// Sixteen numbers, row by row.
 Json toJson(const Eigen::Affine3d& transform);
+Json toJson(const std::string& model, const std::string& query, const Match& match);
 
 }  // namespace pcl_copydetect

@@ -7,7 +7,8 @@ namespace {
 
 constexpr std::size_t kMeshSamples = 8192, kCloudSamples = 6144;
 
-/// One point at random from each run, since a fixed stride can fall in step with a scanner's rows.
+}  // namespace
+
 std::vector<Eigen::Vector3d> thinned(const std::vector<Eigen::Vector3d>& points, std::size_t count) {
   if (points.size() <= count) return points;
   std::vector<Eigen::Vector3d> kept(count);
@@ -17,8 +18,6 @@ std::vector<Eigen::Vector3d> thinned(const std::vector<Eigen::Vector3d>& points,
   }
   return kept;
 }
-
-}  // namespace
 
 Shape::Shape(const Geometry& geometry) : triangles_(geometry.triangles), sha256_(geometry.sha256) {
   if (!isMesh()) {

@@ -5,6 +5,13 @@
 // The commands of pcl_copydetect, each in the file of its name.
 namespace pcl_copydetect::tools {
 
+int compare(const Arguments& arguments);
+int index(const Arguments& arguments);
+int list(const Arguments& arguments);
+int remove(const Arguments& arguments);
+int merge(const Arguments& arguments);
+int search(const Arguments& arguments);
+int dedup(const Arguments& arguments);
 int info(const Arguments& arguments);
 
 }  // namespace pcl_copydetect::tools

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <csignal>
+#include <filesystem>
 #include <iostream>
 
 #include "common/output.h"
@@ -45,6 +46,13 @@ Arguments CommandLine::parse(const Arguments& arguments, std::size_t fewest, std
 
 void require(bool condition, const std::string& message) {
   if (!condition) throw UsageError(message);
+}
+
+void requireNewOutput(const std::string& output, const Arguments& inputs) {
+  for (const std::string& input : inputs) {
+    std::error_code ignored;
+    require(!std::filesystem::equivalent(output, input, ignored), output + ": is an input, and would be overwritten");
+  }
 }
 
 void complain(const std::string& message) {

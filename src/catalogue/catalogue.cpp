@@ -1,0 +1,44 @@
+#include <pcl_copydetect/catalogue.h>
+
+#include "base/naming.h"
+#include "catalogue/search.h"
+
+namespace pcl_copydetect {
+
+Catalogue::Catalogue(const std::filesystem::path& file, Open open)
+    : store_(std::make_shared<Store>(file, open == Open::kOrCreate)) {}
+
+void Catalogue::add(const std::string& name, const Geometry& model) {
+  store_->save({withName(name, [&] { return Record(name, cleaned(model)); })});
+}
+
+bool Catalogue::remove(const std::string& name) {
+  return store_->remove({name}) > 0;
+}
+
+void Catalogue::merge(const Catalogue& other) {
+  store_->merge(*other.store_);
+}
+
+std::size_t Catalogue::size() const {
+  return store_->size();
+}
+
+std::vector<CatalogueEntry> Catalogue::list() const {
+  const std::vector<StoredModel> models = store_->models();
+  return {models.begin(), models.end()};
+}
+
+Geometry Catalogue::geometry(const std::string& name) const {
+  const std::optional<StoredModel> model = store_->find(name);
+  std::optional<Geometry> geometry = model ? store_->geometry(model->id) : std::nullopt;
+  if (!geometry) throw Error(store_->name() + ": holds no model named " + name);
+  return std::move(*geometry);
+}
+
+std::vector<Hit> Catalogue::search(const Geometry& query, std::size_t top) const {
+  const auto shape = withName("the query", [&] { return std::make_unique<Described>(cleaned(query)); });
+  return pcl_copydetect::search(*store_, *shape, top);
+}
+
+}  // namespace pcl_copydetect

@@ -1,0 +1,105 @@
+#include "catalogue/database.h"
+
+#include <fmt/format.h>
+#include <sqlite3.h>
+
+namespace pcl_copydetect {
+namespace {
+
+constexpr std::int64_t kApplicationId = 0x50434c43;  // "PCLC"
+constexpr std::int64_t kFormat = 1;
+constexpr int kPatienceMs = 10 * 60 * 1000;
+
+// docs/catalogue.md explains the tables.
+constexpr const char* kSchema = R"(
+CREATE TABLE models (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, stamp TEXT NOT NULL,
+                     sha256 TEXT NOT NULL, points INTEGER NOT NULL, triangles INTEGER NOT NULL, codes BLOB NOT NULL);
+CREATE INDEX models_by_sha256 ON models (sha256);
+CREATE TABLE shapes (model INTEGER PRIMARY KEY, data BLOB NOT NULL);
+CREATE TABLE removed (model INTEGER PRIMARY KEY);
+CREATE TABLE keys (key INTEGER, model INTEGER, size REAL NOT NULL, PRIMARY KEY (key, model)) WITHOUT ROWID;
+CREATE TABLE branches (tree INTEGER, rank INTEGER, cell INTEGER NOT NULL, centres BLOB NOT NULL,
+                       PRIMARY KEY (tree, rank)) WITHOUT ROWID;
+CREATE TABLE leaves (tree INTEGER, cell INTEGER, size INTEGER NOT NULL, PRIMARY KEY (tree, cell)) WITHOUT ROWID;
+CREATE TABLE codes (tree INTEGER, cell INTEGER, label INTEGER, code BLOB NOT NULL,
+                    PRIMARY KEY (tree, cell, label)) WITHOUT ROWID;
+CREATE TABLE trained (kind INTEGER, model INTEGER, data BLOB NOT NULL, PRIMARY KEY (kind, model));
+)";
+
+SQLite::Database connect(const std::filesystem::path& file, bool create) {
+  std::error_code ignored;
+  if (!create && !std::filesystem::exists(file, ignored)) {
+    throw Error(file.string() + ": there is no such catalogue; `pcl_copydetect index` creates one");
+  }
+  if (std::filesystem::is_directory(file, ignored)) throw Error(file.string() + ": is a folder, not a catalogue");
+  try {
+    // By its absolute path, since SQLite gives some relative names a meaning of their own.
+    return {std::filesystem::absolute(file).string(),
+            SQLite::OPEN_READWRITE | SQLite::OPEN_NOMUTEX | (create ? SQLite::OPEN_CREATE : 0), kPatienceMs};
+  } catch (const SQLite::Exception& error) {
+    throw Error(fmt::format("{}: {}", file.string(), error.what()));
+  }
+}
+
+}  // namespace
+
+Database::Database(const std::filesystem::path& file, bool create) : name_(file.string()), connection_(connect(file, create)) {
+  const auto blank = [&] { return number("PRAGMA application_id") == 0 && number("SELECT count(*) FROM sqlite_master") == 0; };
+  // SQLite takes a file of one byte for an empty database.
+  std::error_code ignored;
+  if (std::filesystem::file_size(file, ignored) == 1) throw Error(name_ + ": is not a catalogue");
+  // An empty file is what a first `index` leaves if it is killed at once.
+  if (read(blank)) {
+    write([&] {
+      if (!blank()) return;  // another process came first
+      connection_.exec(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {};{}", kApplicationId, kFormat, kSchema));
+    });
+  }
+  read([&] {
+    if (number("PRAGMA application_id") != kApplicationId) throw Error(name_ + ": is not a catalogue");
+    if (const std::int64_t format = number("PRAGMA user_version"); format != kFormat) {
+      throw Error(fmt::format("{}: is a catalogue of format {}, and this release reads format {}; upgrade pcl_copydetect",
+                              name_, format, kFormat));
+    }
+  });
+  // Changed pages stay in memory until the commit; writing them early would lock searches out for longer.
+  connection_.exec("PRAGMA cache_size = -32000; PRAGMA cache_spill = 100000");
+}
+
+Database::Scope::Scope(Database& owner, const char* begin)
+    : database(owner), lock(owner.mutex_), outermost(!owner.in_transaction_), writing(std::string_view(begin) != "BEGIN") {
+  if (outermost) database.execute(begin);
+  database.in_transaction_ = true;
+}
+
+void Database::Scope::commit() {
+  if (!outermost) return;
+  for (auto& [sql, statement] : database.statements_) statement.tryReset();
+  database.execute("COMMIT");
+  committed = true;
+}
+
+Database::Scope::~Scope() {
+  if (!outermost) return;
+  database.in_transaction_ = false;
+  if (committed) return;
+  if (writing) ++database.failed_writes_;
+  for (auto& [sql, statement] : database.statements_) statement.tryReset();
+  database.connection_.tryExec("ROLLBACK");
+}
+
+void Database::fail(const SQLite::Exception& error) const {
+  switch (error.getErrorCode()) {
+    case SQLITE_NOTADB:
+      throw Error(name_ + ": is not a catalogue");
+    case SQLITE_CORRUPT:
+      throw Error(name_ + ": the catalogue is damaged or truncated");
+    case SQLITE_FULL:
+    case SQLITE_IOERR:
+      throw Error(fmt::format("{}: {}; if the disk is full, make room and repeat the command", name_, error.what()));
+    default:
+      throw Error(fmt::format("{}: {}", name_, error.what()));
+  }
+}
+
+}  // namespace pcl_copydetect

@@ -1,0 +1,118 @@
+#pragma once
+
+#include <SQLiteCpp/SQLiteCpp.h>
+#include <pcl_copydetect/error.h>
+
+#include <filesystem>
+#include <map>
+#include <mutex>
+#include <string_view>
+
+namespace pcl_copydetect {
+
+/// The catalogue's file: its format, its statements and its transactions.
+class Database {
+ public:
+  Database(const std::filesystem::path& file, bool create);
+
+  const std::string& name() const { return name_; }
+
+  /// Runs `work` on one unchanging state of the file, with no other thread using the connection.
+  template <typename Work>
+  auto read(const Work& work) {
+    return inTransaction("BEGIN", work);
+  }
+
+  /// The same for changes, which are saved whole or not at all.
+  template <typename Work>
+  auto write(const Work& work) {
+    return inTransaction("BEGIN IMMEDIATE", work);
+  }
+
+  /// A prepared statement with its parameters bound, inside read or write. A string_view is bound as a blob.
+  template <typename... Values>
+  SQLite::Statement& query(const char* sql, const Values&... values) {
+    SQLite::Statement& statement = statements_.try_emplace(sql, connection_, sql).first->second;
+    statement.tryReset();
+    [[maybe_unused]] int index = 0;
+    (bind(statement, ++index, values), ...);
+    return statement;
+  }
+
+  template <typename... Values>
+  int execute(const char* sql, const Values&... values) {
+    return query(sql, values...).exec();
+  }
+
+  /// The first column of the first row, or 0 if there is none.
+  template <typename... Values>
+  std::int64_t number(const char* sql, const Values&... values) {
+    SQLite::Statement& statement = query(sql, values...);
+    return statement.executeStep() ? statement.getColumn(0).getInt64() : 0;
+  }
+
+  /// Differs after every change by another connection, and after every failed one here. Caches depend on it.
+  std::int64_t state() { return number("PRAGMA data_version") + (failed_writes_ << 32); }  // NOLINT(*-signed-bitwise)
+
+ private:
+  template <typename Value>
+  static void bind(SQLite::Statement& statement, int index, const Value& value) {
+    if constexpr (std::is_same_v<Value, std::string_view>) {
+      statement.bind(index, static_cast<const void*>(value.data()), static_cast<int>(value.size()));
+    } else if constexpr (std::is_integral_v<Value>) {
+      statement.bind(index, static_cast<std::int64_t>(value));
+    } else {
+      statement.bind(index, value);
+    }
+  }
+
+  /// Ends the transaction, undoing it unless it was committed.
+  struct Scope {
+    Scope(Database& owner, const char* begin);
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope();
+    void commit();
+
+    Database& database;
+    std::lock_guard<std::recursive_mutex> lock;
+    bool outermost, writing, committed = false;
+  };
+
+  template <typename Work>
+  auto inTransaction(const char* begin, const Work& work) {
+    try {
+      Scope scope(*this, begin);
+      if constexpr (std::is_void_v<decltype(work())>) {
+        work();
+        scope.commit();
+      } else {
+        auto result = work();
+        scope.commit();
+        return result;
+      }
+    } catch (const SQLite::Exception& error) {
+      fail(error);
+    }
+  }
+
+  [[noreturn]] void fail(const SQLite::Exception& error) const;
+
+  std::string name_;
+  SQLite::Database connection_;
+  std::map<const char*, SQLite::Statement> statements_;
+  std::recursive_mutex mutex_;
+  bool in_transaction_ = false;
+  std::int64_t failed_writes_ = 0;
+};
+
+inline std::string_view blobOf(const SQLite::Column& column) {
+  return {static_cast<const char*>(column.getBlob()), static_cast<std::size_t>(column.getBytes())};
+}
+
+template <typename Value>
+std::string_view asBlob(const Value& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+}  // namespace pcl_copydetect

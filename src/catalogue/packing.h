@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "shape/shape.h"
+
+namespace pcl_copydetect {
+
+/// The shape in about five bytes a triangle, to four millionths of its radius. A mesh of over 300,000 triangles is
+/// simplified as far as that stays within a ten-thousandth of its size.
+std::string pack(const Shape& shape);
+
+/// In the coordinates of the file that the shape came from.
+Geometry unpack(std::string_view bytes);
+
+/// Fewer triangles on the same vertices, down to `count` if that moves the surface by under `error` of its extent.
+std::vector<Triangle> simplified(const Points& vertices, const std::vector<Triangle>& triangles, std::size_t count,
+                                 float error);
+
+}  // namespace pcl_copydetect

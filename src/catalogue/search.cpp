@@ -1,0 +1,103 @@
+#include "catalogue/search.h"
+
+#include <map>
+#include <set>
+
+#include "judge/verdict.h"
+
+namespace pcl_copydetect {
+namespace {
+
+class Search {
+ public:
+  Search(Store& store, const Described& query, std::size_t top) : store_(store), query_(query), top_(top) {}
+
+  /// Judges models in order until `patience` of them have failed.
+  void tryInTurn(const std::vector<ModelId>& models, Effort effort, std::size_t patience) {
+    for (std::size_t next = 0, found = 0; next < models.size() && patience > 0 && found < 2 * top_;) {
+      // These are due whatever their outcomes, so threads change nothing.
+      const std::size_t count = std::min(patience, models.size() - next);
+      std::vector<std::optional<Hit>> outcomes(count);
+      parallelFor(count, [&](std::size_t i) { outcomes[i] = judgeOne(models[next + i], effort); });
+      for (std::optional<Hit>& outcome : outcomes) {
+        const ModelId id = models[next++];
+        if (outcome) tried_[id] = {effort, std::move(*outcome)};
+        const auto tried = tried_.find(id);
+        tried != tried_.end() && tried->second.second.flagged() ? ++found : --patience;
+      }
+    }
+  }
+
+  /// The share of the query that the hits so far account for, if they do not overlap.
+  double explained() const {
+    double share = 0;
+    for (const auto& [id, tried] : tried_) share += tried.second.flagged() ? tried.second.query_coverage : 0;
+    return share;
+  }
+
+  std::vector<Hit> hits() {
+    std::vector<Hit> hits;
+    for (auto& [id, tried] : tried_) {
+      // That a plain piece of the query also lies somewhere on some model is no news.
+      const Hit& hit = tried.second;
+      const bool alike = hit.verdict == Verdict::kInconclusive && std::min(hit.query_coverage, hit.model_coverage) > 0.8;
+      if (hit.flagged() || alike) hits.push_back(std::move(tried.second));
+    }
+    keepBest(hits, top_);
+    return hits;
+  }
+
+ private:
+  std::optional<Hit> judgeOne(ModelId id, Effort effort) const {
+    const auto tried = tried_.find(id);
+    if (tried != tried_.end() && (tried->second.first >= effort || tried->second.second.flagged())) return std::nullopt;
+    const std::optional<StoredModel> model = store_.find(id);
+    const std::optional<Geometry> geometry = store_.geometry(id);
+    if (!model || !geometry) return std::nullopt;
+    return Hit{compare(Described(*geometry), query_, effort), model->name, model->sha256};
+  }
+
+  Store& store_;
+  const Described& query_;
+  std::size_t top_;
+  std::map<ModelId, std::pair<Effort, Hit>> tried_;
+};
+
+std::vector<ModelId> modelsOf(const std::vector<Vote>& votes, float least) {
+  std::vector<ModelId> models;
+  for (const Vote& vote : votes) {
+    if (vote.weight >= least) models.push_back(vote.model);
+  }
+  return models;
+}
+
+}  // namespace
+
+std::vector<Hit> search(Store& store, const Described& query, std::size_t top) {
+  const std::size_t most = 2 * std::min<std::size_t>(top, 100'000) + 16;
+  const Findings findings = store.lookUp(query, wholeCodes(query), most);
+  Search search(store, query, std::min(top, most));
+  search.tryInTurn(findings.same_file, Effort::kWhole, 1);
+  search.tryInTurn(modelsOf(voteByKeys(findings.keys, most), 0.9F), Effort::kWhole, 3);
+  const std::vector<ModelId> by_balls = modelsOf(voteByBalls(query.dense(), findings.balls, most), 0);
+  search.tryInTurn(by_balls, Effort::kParts, 2);
+  for (const std::vector<CodeHit>& nearest : findings.wholes) {
+    std::vector<ModelId> models;
+    for (const CodeHit& hit : nearest) models.push_back(modelOf(hit.label));
+    search.tryInTurn(models, Effort::kWhole, search.explained() > 0.8 ? 1 : 3);
+  }
+  if (search.explained() < 0.8) search.tryInTurn(by_balls, Effort::kParts, search.explained() > 0 ? 4 : 8);
+  return search.hits();
+}
+
+void keepBest(std::vector<Hit>& hits, std::size_t top) {
+  std::sort(hits.begin(), hits.end(), [](const Hit& a, const Hit& b) {
+    return std::tie(b.score, b.identical_files, a.model) < std::tie(a.score, a.identical_files, b.model);
+  });
+  std::set<std::pair<std::string, std::string>> seen;
+  const auto repeated = [&](const Hit& hit) { return !seen.emplace(hit.model, hit.model_sha256).second; };
+  hits.erase(std::remove_if(hits.begin(), hits.end(), repeated), hits.end());
+  hits.resize(std::min(hits.size(), top));
+}
+
+}  // namespace pcl_copydetect

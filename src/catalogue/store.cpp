@@ -1,0 +1,303 @@
+#include "catalogue/store.h"
+
+#include <utility>
+
+#include "base/naming.h"
+#include "catalogue/bytes.h"
+#include "catalogue/packing.h"
+#include "catalogue/stored_tree.h"
+
+namespace pcl_copydetect {
+namespace {
+
+constexpr std::size_t kStoredKeys = 96;
+/// A key that more models have says nothing about any of them.
+constexpr std::size_t kMostHolders = 48;
+constexpr std::size_t kBallHits = 8, kBallLeaves = 8, kWholeLeaves = 24;
+
+StoredModel modelFrom(SQLite::Statement& row) {
+  StoredModel model{{row.getColumn(1).getString(), row.getColumn(3).getString(), row.getColumn(4).getUInt(), row.getColumn(5).getUInt()},
+                    row.getColumn(0).getInt64(),
+                    row.getColumn(2).getString()};
+  model.codes = fromBytes<WholeCodes>(blobOf(row.getColumn(6)));
+  return model;
+}
+
+}  // namespace
+
+Record::Record(std::string name, const Geometry& cleaned_geometry, std::string stamp) {
+  const Described shape(cleaned_geometry);
+  model = {{std::move(name), shape.sha256(), cleaned_geometry.points.size(), cleaned_geometry.triangles.size()},
+           0,
+           std::move(stamp),
+           wholeCodes(shape)};
+  packed = pack(shape);
+  keys = triangleKeys(shape, 2 * kStoredKeys);
+  std::unordered_set<std::uint32_t> seen;
+  keys.erase(std::remove_if(keys.begin(), keys.end(), [&](const TriangleKey& key) { return !seen.insert(key.key).second; }), keys.end());
+  keys.resize(std::min(keys.size(), kStoredKeys));
+  for (const Ball& ball : shape.sparse()) balls.push_back({ball.code, placeOf(ball)});
+}
+
+struct Store::Tables {
+  Tables(const std::filesystem::path& file, bool create) : database(file, create) {}
+
+  /// Called at the start of every transaction that uses what is held in memory.
+  void catchUp() {
+    if (const std::int64_t now = database.state(); std::exchange(state, now) != now) reload();
+  }
+
+  void reload() {
+    ++revision;
+    for (StoredTree& tree : trees) tree.forget();
+    removed.clear();
+    for (auto& rows = database.query("SELECT model FROM removed"); rows.executeStep();) removed.insert(rows.getColumn(0).getInt64());
+  }
+
+  /// A model's keys and codes lie all over their tables, so they are only marked here, and swept out in bulk.
+  bool drop(const std::string& name) {
+    const ModelId id = database.number("SELECT id FROM models WHERE name = ?", name);
+    if (id == 0) return false;
+    database.execute("DELETE FROM models WHERE id = ?", id);
+    database.execute("DELETE FROM shapes WHERE model = ?", id);
+    database.execute("DELETE FROM trained WHERE kind IN (0, 1, 2, 3) AND model = ?", id);
+    database.execute("INSERT INTO removed VALUES (?)", id);
+    removed.insert(id);
+    return true;
+  }
+
+  void sweepIfDue() {
+    if (removed.empty() || 8 * removed.size() < static_cast<std::size_t>(database.number("SELECT count(*) FROM models"))) return;
+    database.execute("DELETE FROM keys WHERE model IN removed");
+    database.execute("DELETE FROM codes WHERE label >> ? IN removed", kPlaceBits);
+    database.execute("UPDATE leaves SET size = (SELECT count(*) FROM codes WHERE tree = leaves.tree AND cell = leaves.cell)");
+    database.execute("DELETE FROM removed");
+    removed.clear();
+  }
+
+  ModelId insert(const StoredModel& model, std::string_view packed) {
+    drop(model.name);
+    database.execute("INSERT INTO models VALUES (NULL, ?, ?, ?, ?, ?, ?)", model.name, model.stamp, model.sha256,
+                     model.points, model.triangles, asBlob(model.codes));
+    const ModelId id = database.number("SELECT last_insert_rowid()");
+    database.execute("INSERT INTO shapes VALUES (?, ?)", id, packed);
+    return id;
+  }
+
+  template <typename Work>
+  void change(const Work& work) {
+    database.write([&] {
+      catchUp();
+      work();
+      sweepIfDue();
+      ++revision;
+    });
+  }
+
+  Database database;
+  /// Balls, and then the two codes of whole shapes.
+  std::array<StoredTree, 3> trees{{{database, 0}, {database, 1}, {database, 2}}};
+  ModelSet removed;
+  std::int64_t state = -1, revision = 0;
+};
+
+Store::Store(const std::filesystem::path& file, bool create) : tables_(std::make_unique<Tables>(file, create)) {}
+
+Store::~Store() = default;
+
+const std::string& Store::name() const {
+  return tables_->database.name();
+}
+
+void Store::save(const std::vector<Record>& records) {
+  if (records.empty()) return;
+  tables_->change([&] {
+    std::array<std::vector<LabelledCode>, 3> codes;
+    for (const Record& record : records) {
+      const ModelId id = tables_->insert(record.model, record.packed);
+      for (const TriangleKey& key : record.keys) {
+        tables_->database.execute("INSERT INTO keys VALUES (?, ?, ?)", key.key, id, double{key.size});
+      }
+      for (const LabelledCode& ball : record.balls) codes[0].push_back({ball.code, labelOf(id, ball.label)});
+      for (std::size_t i = 0; i < 2; ++i) codes[1 + i].push_back({record.model.codes[i], labelOf(id, 0)});
+    }
+    for (std::size_t i = 0; i < codes.size(); ++i) tables_->trees[i].insert(codes[i], tables_->removed);
+  });
+}
+
+void Store::restamp(const std::vector<StoredModel>& models) {
+  if (models.empty()) return;
+  Database& database = tables_->database;
+  database.write([&] {
+    for (const StoredModel& model : models) database.execute("UPDATE models SET stamp = ? WHERE id = ?", model.stamp, model.id);
+  });
+}
+
+std::size_t Store::remove(const std::vector<std::string>& names) {
+  std::size_t count = 0;
+  tables_->change([&] {
+    for (const std::string& name : names) count += tables_->drop(name) ? 1 : 0;
+    for (StoredTree& tree : tables_->trees) tree.forget();
+  });
+  return count;
+}
+
+void Store::merge(Store& other) {
+  if (std::filesystem::equivalent(name(), other.name())) throw Error(name() + ": cannot be merged into itself");
+  Tables &into = *tables_, &from = *other.tables_;
+  const auto copy_all = [&] {
+    from.catchUp();
+    std::unordered_map<ModelId, ModelId> ids;
+    for (const StoredModel& model : other.models()) {
+      const std::optional<StoredModel> held = find(model.name);
+      if (held && !model.sha256.empty() && held->sha256 == model.sha256) continue;
+      auto& shape = from.database.query("SELECT data FROM shapes WHERE model = ?", model.id);
+      if (!shape.executeStep()) failAsDamaged();
+      ids[model.id] = into.insert(model, blobOf(shape.getColumn(0)));
+    }
+    for (auto& keys = from.database.query("SELECT * FROM keys"); keys.executeStep();) {
+      const auto id = ids.find(keys.getColumn(1).getInt64());
+      if (id == ids.end()) continue;
+      into.database.execute("INSERT INTO keys VALUES (?, ?, ?)", keys.getColumn(0).getInt64(), id->second, keys.getColumn(2).getDouble());
+    }
+    for (std::size_t i = 0; i < into.trees.size(); ++i) {
+      // A few from every leaf go first, so that a young tree is cut on a fair sample and not on one corner.
+      for (const bool sample : {true, false}) {
+        std::vector<LabelledCode> batch;
+        from.trees[i].forEachLeaf(from.removed, [&](const std::vector<LabelledCode>& codes) {
+          for (std::size_t k = 0; k < codes.size(); ++k) {
+            const auto id = ids.find(modelOf(codes[k].label));
+            if (id == ids.end() || (k % 32 == 0) != sample) continue;
+            batch.push_back({codes[k].code, labelOf(id->second, codes[k].label - labelOf(id->first, 0))});
+          }
+          if (batch.size() > 1'000'000) into.trees[i].insert(std::exchange(batch, {}), into.removed);
+        });
+        into.trees[i].insert(batch, into.removed);
+      }
+    }
+  };
+  into.change([&] { from.database.read(copy_all); });
+}
+
+std::size_t Store::size() {
+  Database& database = tables_->database;
+  return database.read([&] { return database.number("SELECT count(*) FROM models"); });
+}
+
+std::vector<StoredModel> Store::models() {
+  Database& database = tables_->database;
+  return database.read([&] {
+    std::vector<StoredModel> models;
+    for (auto& rows = database.query("SELECT * FROM models ORDER BY name"); rows.executeStep();) models.push_back(modelFrom(rows));
+    return models;
+  });
+}
+
+std::vector<std::string> Store::namesUnder(std::string name) {
+  if (!name.empty() && name.back() == '/') name.pop_back();
+  Database& database = tables_->database;
+  return database.read([&] {
+    std::vector<std::string> names;
+    // '0' is the character after '/'.
+    auto& rows = database.query("SELECT name FROM models WHERE name = ?1 OR (name >= ?1 || '/' AND name < ?1 || '0')", name);
+    while (rows.executeStep()) names.push_back(rows.getColumn(0).getString());
+    return names;
+  });
+}
+
+std::optional<StoredModel> Store::find(const std::string& name) {
+  Database& database = tables_->database;
+  return database.read([&] { return find(database.number("SELECT id FROM models WHERE name = ?", name)); });
+}
+
+std::optional<StoredModel> Store::find(ModelId id) {
+  Database& database = tables_->database;
+  return database.read([&] {
+    auto& row = database.query("SELECT * FROM models WHERE id = ?", id);
+    return row.executeStep() ? std::optional(modelFrom(row)) : std::nullopt;
+  });
+}
+
+std::optional<Geometry> Store::geometry(ModelId id) {
+  Database& database = tables_->database;
+  const auto [packed, sha256] = database.read([&] {
+    auto& row = database.query("SELECT data, sha256 FROM shapes JOIN models ON id = model WHERE id = ?", id);
+    using Pair = std::pair<std::string, std::string>;
+    return row.executeStep() ? Pair(blobOf(row.getColumn(0)), row.getColumn(1).getString()) : Pair();
+  });
+  if (packed.empty()) return std::nullopt;
+  Geometry geometry = withName(name(), [bytes = std::string_view(packed)] { return unpack(bytes); });
+  geometry.sha256 = sha256;
+  return geometry;
+}
+
+Findings Store::lookUp(const Described& query, const WholeCodes& codes, std::size_t wholes) {
+  std::array<std::vector<Code>, 3> wanted{{{}, {codes[0]}, {codes[1]}}};
+  for (const Ball& ball : query.dense()) wanted[0].push_back(ball.code);
+  std::map<std::uint32_t, float> sizes;
+  for (const TriangleKey& key : query.keys()) sizes.emplace(key.key, key.size);
+
+  Findings findings;
+  Database& database = tables_->database;
+  // Only fetching happens under the lock; the leaves are searched after it.
+  const auto plans = database.read([&] {
+    tables_->catchUp();
+    auto& twins = database.query("SELECT id FROM models WHERE sha256 = ? AND sha256 != '' LIMIT ?", query.sha256(), wholes);
+    while (twins.executeStep()) findings.same_file.push_back(twins.getColumn(0).getInt64());
+    for (const auto& [key, size] : sizes) {
+      const std::size_t first = findings.keys.size();
+      auto& rows = database.query("SELECT model, size FROM keys WHERE key = ? AND model NOT IN removed LIMIT ?", key, kMostHolders + 1);
+      while (rows.executeStep()) {
+        findings.keys.push_back({rows.getColumn(0).getInt64(), std::log(static_cast<float>(rows.getColumn(1).getDouble()) / size), 0});
+      }
+      if (findings.keys.size() - first > kMostHolders) findings.keys.resize(first);
+      for (std::size_t i = first; i < findings.keys.size(); ++i) findings.keys[i].holders = findings.keys.size() - first;
+    }
+    std::vector<CodeSearch> searches;
+    for (std::size_t i = 0; i < wanted.size(); ++i) {
+      StoredTree& tree = tables_->trees[i];
+      searches.emplace_back(tree.tree(), wanted[i], i == 0 ? kBallLeaves : kWholeLeaves,
+                            [&](CodeTree::Cell leaf) { return tree.codesOf(leaf, tables_->removed); });
+    }
+    return searches;
+  });
+  findings.balls = plans[0].nearest(kBallHits);
+  findings.wholes = {plans[1].nearest(wholes)[0], plans[2].nearest(wholes)[0]};
+  return findings;
+}
+
+std::int64_t Store::revision() {
+  return tables_->database.read([&] {
+    tables_->catchUp();
+    return tables_->revision;
+  });
+}
+
+std::vector<ModelId> Store::trainedModels(Trained kind) {
+  Database& database = tables_->database;
+  return database.read([&] {
+    std::vector<ModelId> ids;
+    auto& rows = database.query("SELECT model FROM trained WHERE kind = ? ORDER BY model", static_cast<int>(kind));
+    while (rows.executeStep()) ids.push_back(rows.getColumn(0).getInt64());
+    return ids;
+  });
+}
+
+std::optional<std::string> Store::trained(Trained kind, ModelId id) {
+  Database& database = tables_->database;
+  return database.read([&] {
+    auto& row = database.query("SELECT data FROM trained WHERE kind = ? AND model = ?", static_cast<int>(kind), id);
+    return row.executeStep() ? std::optional<std::string>(blobOf(row.getColumn(0))) : std::nullopt;
+  });
+}
+
+void Store::saveTrained(Trained kind, const std::vector<std::pair<ModelId, std::string>>& data) {
+  Database& database = tables_->database;
+  database.write([&] {
+    for (const auto& [id, bytes] : data) {
+      if (id == 0 || find(id)) database.execute("REPLACE INTO trained VALUES (?, ?, ?)", static_cast<int>(kind), id, std::string_view(bytes));
+    }
+  });
+}
+
+}  // namespace pcl_copydetect

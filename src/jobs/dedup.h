@@ -1,0 +1,31 @@
+#pragma once
+
+#include "jobs/files.h"
+#include "jobs/shards.h"
+
+namespace pcl_copydetect {
+
+struct Duplicate {
+  std::string file;
+  /// Against the group's first file.
+  Match match;
+};
+
+struct DuplicateGroup {
+  std::string first;
+  std::vector<Duplicate> copies;
+};
+
+struct DedupJob {
+  std::vector<FoundFile> files;
+  /// If given, only groups with files of both sets are wanted.
+  std::optional<std::vector<FoundFile>> against;
+  /// If not null, the files are indexed into it first, and a repeat takes their descriptors from there.
+  Shards* catalogue = nullptr;
+};
+
+/// Groups the files that are whole copies of each other. Every rank calls it, and all get the groups.
+std::vector<DuplicateGroup> findDuplicates(const DedupJob& job, Cluster& cluster, const Complaint& complain,
+                                           const Progress& progress);
+
+}  // namespace pcl_copydetect

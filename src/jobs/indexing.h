@@ -1,0 +1,20 @@
+#pragma once
+
+#include "jobs/files.h"
+#include "jobs/shards.h"
+
+namespace pcl_copydetect {
+
+struct IndexCounts {
+  std::size_t added = 0, replaced = 0, unchanged = 0, failed = 0;
+};
+
+/// A file's size and dates. They include the last change of any kind, since copying tools can keep the others.
+std::string stampOf(const std::string& file);
+
+/// Brings this rank's shards up to date with the files. It saves as it goes, so that a repeat after a crash does only
+/// what is left. A file that can no longer be read keeps its stored model.
+IndexCounts indexFiles(Shards& shards, const std::vector<FoundFile>& files, const Complaint& complain,
+                       const Progress& progress);
+
+}  // namespace pcl_copydetect

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "jobs/files.h"
+#include "jobs/shards.h"
+
+namespace pcl_copydetect {
+
+using SearchResult = std::function<void(const std::string& query, const std::vector<Hit>& hits)>;
+
+/// Searches all the catalogues for each query. Every rank calls it; the first is given the results, in order.
+void searchFiles(std::vector<Shards>& catalogues, Cluster& cluster, const std::vector<FoundFile>& queries,
+                 std::size_t top, const SearchResult& deliver, const Complaint& complain, const Progress& progress);
+
+}  // namespace pcl_copydetect

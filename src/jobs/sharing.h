@@ -1,0 +1,25 @@
+#pragma once
+
+#include <pcl_copydetect/catalogue.h>
+
+#include "catalogue/bytes.h"
+#include "jobs/cluster.h"
+
+// Results on their way between ranks.
+namespace pcl_copydetect {
+
+template <typename Stream, typename MaybeConstMatch>
+void streamMatch(Stream&& stream, MaybeConstMatch& m) {
+  stream(m.verdict, m.score, m.query_coverage, m.model_coverage, m.residual, m.tolerance, m.scale, m.stretch, m.mirrored,
+         m.transform, m.identical_files, m.same_triangles, m.moved, m.reason);
+}
+
+/// Exchanges what each rank has written, and calls read(reader) until all of it has been read.
+template <typename Read>
+void readAll(Cluster& cluster, ByteWriter&& own, const Read& read) {
+  for (const std::string& bytes : cluster.exchange(std::move(own.bytes))) {
+    for (ByteReader reader(bytes); !reader.atEnd();) read(reader);
+  }
+}
+
+}  // namespace pcl_copydetect

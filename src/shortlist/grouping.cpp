@@ -1,0 +1,138 @@
+#include "shortlist/grouping.h"
+
+#include <map>
+#include <numeric>
+#include <set>
+
+#include "shortlist/code_tree.h"
+
+namespace pcl_copydetect {
+namespace {
+
+using Index = std::uint32_t;
+
+/// Whole shapes whose codes are farther apart than this, in both forms, are not copies.
+constexpr std::int32_t kFarthest2 = 4000;
+
+class Grouping {
+ public:
+  Grouping(const std::vector<GroupItem>& items, const PairJudge& judge)
+      : items_(items), judge_(judge), members_(items.size()), links_(items.size()) {
+    for (Index i = 0; i < items.size(); ++i) members_[i] = {i};
+  }
+
+  /// Members leave the index once grouped, so that the next round sees past them, however large a family is.
+  std::vector<Index> run() {
+    std::vector<Index> active;
+    for (Index i = 0; i < items_.size(); ++i) {
+      if (items_[i].seeks) active.push_back(i);
+    }
+    for (std::size_t round = 0; !active.empty(); ++round) {
+      judgeNew(neighbours(active, std::size_t{4} << std::min<std::size_t>(round, 12), round == 0));
+      active = merge();
+    }
+    std::vector<Index> centres(items_.size());
+    for (Index centre = 0; centre < items_.size(); ++centre) {
+      for (const Index member : members_[centre]) centres[member] = centre;
+    }
+    return centres;
+  }
+
+ private:
+  bool isCentre(Index i) const { return !members_[i].empty(); }
+
+  std::vector<ItemPair> neighbours(const std::vector<Index>& active, std::size_t count, bool only_sought) const {
+    std::vector<ItemPair> pairs;
+    for (std::size_t form = 0; form < std::tuple_size_v<WholeCodes>; ++form) {
+      std::vector<LabelledCode> codes;
+      for (Index i = 0; i < items_.size(); ++i) {
+        if (isCentre(i) && (items_[i].sought || !only_sought)) codes.push_back({items_[i].codes[form], i});
+      }
+      const CodeIndex index(std::move(codes));
+      std::vector<std::vector<CodeHit>> hits(active.size());
+      parallelFor(active.size(), [&](std::size_t i) { hits[i] = index.nearest(items_[active[i]].codes[form], count + 1); });
+      for (std::size_t i = 0; i < active.size(); ++i) {
+        for (const CodeHit& hit : hits[i]) {
+          if (hit.distance2 < kFarthest2) pairs.emplace_back(std::minmax<Index>({active[i], static_cast<Index>(hit.label)}));
+        }
+      }
+    }
+    return pairs;
+  }
+
+  void judgeNew(std::vector<ItemPair> pairs) {
+    const auto known = [&](const ItemPair& pair) { return pair.first == pair.second || !judged_.insert(pair).second; };
+    pairs.erase(std::remove_if(pairs.begin(), pairs.end(), known), pairs.end());
+    std::sort(pairs.begin(), pairs.end());
+    const std::vector<float> scores = judge_(pairs);
+    for (std::size_t i = 0; i < pairs.size(); ++i) {
+      if (scores[i] > 0) links_[pairs[i].first][pairs[i].second] = links_[pairs[i].second][pairs[i].first] = scores[i];
+    }
+  }
+
+  /// The open centres that links lead to from `start`, the best first.
+  std::vector<Index> family(Index start, std::vector<bool>& unseen) const {
+    std::vector<Index> family{start};
+    unseen[start] = false;
+    for (std::size_t i = 0; i < family.size(); ++i) {
+      for (const auto& [other, score] : links_[family[i]]) {
+        if (unseen[other]) family.push_back(other);
+        unseen[other] = false;
+      }
+    }
+    const auto merit = [&](Index i) {
+      float total = 0;
+      for (const auto& [other, score] : links_[i]) total += score;
+      return std::tuple(members_[i].size(), std::lround(20 * total), !items_[i].seeks, items_[i].detail, ~i);
+    };
+    std::iter_swap(family.begin(), std::max_element(family.begin(), family.end(), [&](Index a, Index b) { return merit(a) < merit(b); }));
+    return family;
+  }
+
+  /// Returns the centres whose groups have grown.
+  std::vector<Index> merge() {
+    std::set<Index> grown;
+    std::vector<bool> open(items_.size());
+    for (Index i = 0; i < items_.size(); ++i) open[i] = isCentre(i) && !links_[i].empty();
+    while (std::find(open.begin(), open.end(), true) != open.end()) {
+      std::vector<std::vector<Index>> families;
+      std::vector<ItemPair> pairs;
+      std::vector<bool> unseen = open;
+      for (Index i = 0; i < items_.size(); ++i) {
+        if (!unseen[i]) continue;
+        const std::vector<Index>& centres = families.emplace_back(family(i, unseen));
+        for (const Index other : centres) {
+          for (const Index member : members_[other]) pairs.emplace_back(std::minmax(centres[0], member));
+        }
+      }
+      judgeNew(std::move(pairs));
+      for (const std::vector<Index>& centres : families) {
+        const Index centre = centres[0];
+        open[centre] = false;
+        for (const Index other : centres) {
+          const auto linked = [&](Index member) { return links_[centre].count(member) > 0; };
+          if (other == centre || !std::all_of(members_[other].begin(), members_[other].end(), linked)) continue;
+          members_[centre].insert(members_[centre].end(), members_[other].begin(), members_[other].end());
+          members_[other].clear();
+          open[other] = false;
+          grown.insert(centre);
+        }
+      }
+    }
+    return {grown.begin(), grown.end()};
+  }
+
+  const std::vector<GroupItem>& items_;
+  const PairJudge& judge_;
+  std::vector<std::vector<Index>> members_;  ///< by centre
+  std::vector<std::map<Index, float>> links_;
+  std::set<ItemPair> judged_;
+};
+
+}  // namespace
+
+std::vector<std::uint32_t> groupAroundCentres(const std::vector<GroupItem>& items, const PairJudge& judge) {
+  return Grouping(items, judge).run();
+}
+
+}  // namespace pcl_copydetect

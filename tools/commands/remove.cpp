@@ -1,0 +1,41 @@
+#include <fmt/format.h>
+
+#include "catalogue/store.h"
+#include "commands/commands.h"
+#include "common/output.h"
+#include "jobs/shards.h"
+#include "report/json.h"
+
+namespace pcl_copydetect::tools {
+
+int remove(const Arguments& arguments) {
+  CommandLine line("pcl_copydetect remove CATALOGUE MODEL... [options]",
+                   "Takes models out of a catalogue, by name as `list` shows it, by path, or by folder. Their files are\n"
+                   "not touched, and need not exist.",
+                   "pcl_copydetect remove protected.db models/old/ models/vase.stl");
+  bool json = false;
+  line.flag("json", json, "write the count as JSON");
+  const Arguments paths = line.parse(arguments, 2, CommandLine::kMany);
+  require(std::find(paths.begin(), paths.end(), "") == paths.end(), "a model's name is empty");
+  Cluster alone;
+  Shards shards(paths[0], alone, Catalogue::Open::kExisting);
+  std::size_t removed = 0;
+  std::vector<bool> found(paths.size());
+  for (const Catalogue* shard : shards.own()) {
+    std::vector<std::string> names;
+    for (std::size_t i = 1; i < paths.size(); ++i) {
+      const std::size_t before = names.size();
+      const std::string name = shard->store().find(paths[i]) ? paths[i] : modelNameOf(paths[i]);
+      for (std::string& inside : shard->store().namesUnder(name)) names.push_back(std::move(inside));
+      if (names.size() > before) found[i] = true;
+    }
+    if (!names.empty()) removed += shard->store().remove(names);
+  }
+  for (std::size_t i = 1; i < paths.size(); ++i) {
+    if (!found[i]) complain(fmt::format("{}: is not in {}", paths[i], paths[0]));
+  }
+  json ? print(toLine({{"removed", removed}})) : show(fmt::format("{}: {} removed", paths[0], removed));
+  return kDone;
+}
+
+}  // namespace pcl_copydetect::tools

@@ -1,0 +1,51 @@
+#include <fmt/format.h>
+
+#include "commands/commands.h"
+#include "common/ranks.h"
+#include "common/results.h"
+#include "jobs/searching.h"
+
+namespace pcl_copydetect::tools {
+namespace {
+
+void write(Results& results, const std::string& query, const std::vector<Hit>& hits) {
+  if (results.json()) {
+    Json matches = Json::array();
+    for (const Hit& hit : hits) matches.push_back(toJson(hit.model, query, hit));
+    print(toLine({{"query", query}, {"matches", matches}}));
+  } else if (results.csv()) {
+    if (hits.empty()) results.printRow({}, "", query, nullptr);
+    for (const Hit& hit : hits) results.printRow({}, hit.model, query, &hit);
+  } else {
+    show(query + (hits.empty() ? ": no copy found" : ":"));
+    for (const Hit& hit : hits) show(fmt::format("  {:.2f}  {}  {}", hit.score, hit.model, describe(hit)));
+  }
+}
+
+}  // namespace
+
+int search(const Arguments& arguments) {
+  CommandLine line("pcl_copydetect search CATALOGUE... QUERY... [options]",
+                   "Finds the catalogue models that each query copies, wholly or in part. Queries are files or folders.",
+                   "pcl_copydetect search protected.db uploads/ --csv > findings.csv");
+  int top = 10;
+  line.option("top", "K", top, "the most matches for a query (default 10)");
+  Results results(line);
+  const Arguments paths = line.parse(arguments, 2, CommandLine::kMany);
+  require(top > 0, "--top must be positive");
+  const auto queries = std::find_if_not(paths.begin() + 1, paths.end(), Shards::exist);
+  require(queries != paths.end(), "there is no query after the catalogues");
+
+  Ranks ranks;
+  std::vector<Shards> catalogues;
+  for (auto name = paths.begin(); name != queries; ++name) catalogues.emplace_back(*name, ranks.cluster(), Catalogue::Open::kExisting);
+  if (ranks.cluster().leads()) results.begin();
+  const auto deliver = [&](const std::string& query, const std::vector<Hit>& hits) {
+    write(results, query, hits);
+    for (const Hit& hit : hits) results.note(hit);
+  };
+  searchFiles(catalogues, ranks.cluster(), ranks.findFiles({queries, paths.end()}), top, deliver, complain, ranks.progress("searching"));
+  return results.finish();
+}
+
+}  // namespace pcl_copydetect::tools

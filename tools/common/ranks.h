@@ -1,0 +1,27 @@
+#pragma once
+
+#include "common/command_line.h"
+#include "common/output.h"
+#include "jobs/cluster.h"
+#include "jobs/files.h"
+
+namespace pcl_copydetect::tools {
+
+/// A command's cluster. What all ranks would say alike, only the first says.
+class Ranks {
+ public:
+  Cluster& cluster() { return *cluster_; }
+
+  Progress progress(std::string doing) const { return cluster_->leads() ? showProgress(std::move(doing)) : Progress(); }
+
+  std::vector<FoundFile> findFiles(const Arguments& paths) const {
+    return pcl_copydetect::findFiles(paths, [&](const std::string& message) {
+      if (cluster_->leads()) complain(message);
+    });
+  }
+
+ private:
+  std::unique_ptr<Cluster> cluster_ = Cluster::join();
+};
+
+}  // namespace pcl_copydetect::tools
