@@ -10,6 +10,7 @@ find_package(hwy REQUIRED)
 find_package(meshoptimizer REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(pugixml REQUIRED)
+find_package(SQLite3 REQUIRED)
 find_package(SQLiteCpp REQUIRED)
 
 find_package(PkgConfig REQUIRED)

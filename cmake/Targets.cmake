@@ -14,6 +14,8 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 # instruction set at run time.
 add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno -fno-semantic-interposition -fvisibility-inlines-hidden
                     $<$<BOOL:${PCL_COPYDETECT_WERROR}>:-Werror>)
+# GCC 12 warns of vector loads in branches of Eigen that never run for three numbers.
+add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>)
 add_compile_definitions(EIGEN_DONT_PARALLELIZE PCL_COPYDETECT_VERSION="${PROJECT_VERSION}")
 add_link_options(LINKER:--as-needed)
 include_directories(${PROJECT_SOURCE_DIR}/src)

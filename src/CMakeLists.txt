@@ -19,7 +19,7 @@ target_compile_definitions(pcl_copydetect PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSS
 target_precompile_headers(pcl_copydetect PRIVATE <Eigen/Dense> <fmt/format.h> <functional> <mutex> <random>)
 target_link_libraries(pcl_copydetect
   PUBLIC Eigen3::Eigen pcl_common pcl_kdtree pcl_search
-  PRIVATE fmt::fmt hwy::hwy meshoptimizer::meshoptimizer OpenMP::OpenMP_CXX SQLiteCpp)
+  PRIVATE fmt::fmt hwy::hwy meshoptimizer::meshoptimizer OpenMP::OpenMP_CXX SQLite::SQLite3 SQLiteCpp)
 
 add_library(pcl_copydetect_io SHARED ${io_sources})
 target_precompile_headers(pcl_copydetect_io PRIVATE <Eigen/Geometry> <filesystem> <fmt/format.h> <functional> <map>)

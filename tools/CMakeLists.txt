@@ -1,3 +1,6 @@
+# Nothing here is hot, and it compiles in half the time.
+add_compile_options($<$<CONFIG:Release>:-O1>)
+
 file(GLOB common_sources CONFIGURE_DEPENDS common/*.cpp)
 add_library(pcl_copydetect_cli STATIC ${common_sources})
 target_include_directories(pcl_copydetect_cli PUBLIC .)

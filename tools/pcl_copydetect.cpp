@@ -22,6 +22,8 @@ constexpr std::array kCommands{
     Command{"merge", merge, "join catalogues"},
     Command{"search", search, "find the catalogue models that a file copies"},
     Command{"dedup", dedup, "group the files that are copies of each other"},
+    Command{"train", train, "prepare a catalogue for scans"},
+    Command{"identify", identify, "name the catalogue model that a depth scan shows, with its pose"},
     Command{"info", info, "show what is read from a file"},
 };
 

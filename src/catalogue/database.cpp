@@ -66,6 +66,10 @@ Database::Database(const std::filesystem::path& file, bool create) : name_(file.
   connection_.exec("PRAGMA cache_size = -32000; PRAGMA cache_spill = 100000");
 }
 
+bool Database::writable() const {
+  return sqlite3_db_readonly(connection_.getHandle(), "main") == 0;
+}
+
 Database::Scope::Scope(Database& owner, const char* begin)
     : database(owner), lock(owner.mutex_), outermost(!owner.in_transaction_), writing(std::string_view(begin) != "BEGIN") {
   if (outermost) database.execute(begin);

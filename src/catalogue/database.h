@@ -17,6 +17,8 @@ class Database {
 
   const std::string& name() const { return name_; }
 
+  bool writable() const;
+
   /// Runs `work` on one unchanging state of the file, with no other thread using the connection.
   template <typename Work>
   auto read(const Work& work) {

@@ -109,6 +109,10 @@ const std::string& Store::name() const {
   return tables_->database.name();
 }
 
+bool Store::writable() const {
+  return tables_->database.writable();
+}
+
 void Store::save(const std::vector<Record>& records) {
   if (records.empty()) return;
   tables_->change([&] {
@@ -270,16 +274,6 @@ std::int64_t Store::revision() {
   return tables_->database.read([&] {
     tables_->catchUp();
     return tables_->revision;
-  });
-}
-
-std::vector<ModelId> Store::trainedModels(Trained kind) {
-  Database& database = tables_->database;
-  return database.read([&] {
-    std::vector<ModelId> ids;
-    auto& rows = database.query("SELECT model FROM trained WHERE kind = ? ORDER BY model", static_cast<int>(kind));
-    while (rows.executeStep()) ids.push_back(rows.getColumn(0).getInt64());
-    return ids;
   });
 }
 

@@ -36,7 +36,7 @@ struct Findings {
 };
 
 /// What training keeps for each model, or under model 0 for all of them.
-enum class Trained { kViews, kPatches, kForest, kNeighbours };
+enum class Trained { kRenderings, kPatches, kForest, kNeighbours };
 
 /// A catalogue's tables. Each call is one transaction, and any thread may make it.
 class Store {
@@ -47,6 +47,7 @@ class Store {
   ~Store();
 
   const std::string& name() const;
+  bool writable() const;
 
   void save(const std::vector<Record>& records);
   void restamp(const std::vector<StoredModel>& models);
@@ -66,7 +67,6 @@ class Store {
 
   /// Differs after every change.
   std::int64_t revision();
-  std::vector<ModelId> trainedModels(Trained kind);
   std::optional<std::string> trained(Trained kind, ModelId id);
   /// Data of a model that has been removed meanwhile is dropped.
   void saveTrained(Trained kind, const std::vector<std::pair<ModelId, std::string>>& data);

@@ -136,12 +136,14 @@ class Alignment {
   }
 
   void consider(const Pose& pose, bool stretched) {
-    // A stretch has five more freedoms, which bring any two shapes somewhat nearer.
+    // A stretch has five more freedoms, which bring look-alikes within any loose tolerance.
     const auto burden = [](const Evidence& evidence, bool with_stretch) {
       return evidence.cost + (with_stretch ? 0.02F + 0.25F * evidence.cost : 0) +
              (isMirrored(evidence.pose) ? 0.002F + 0.03F * evidence.cost * (1 - evidence.cost) : 0);
     };
     Evidence evidence(model_, query_, pose, kTrialSamples);
+    const float close = std::max(evidence.of_query.shareWithin(0.006F), evidence.of_model.shareWithin(0.006F));
+    if (stretched && close < 0.85F && !sameConnectivity(model_, query_)) return;
     if (burden(evidence, stretched) >= burden(best_, stretched_)) return;
     best_ = std::move(evidence);
     stretched_ = stretched;

@@ -143,7 +143,7 @@ class Judge {
     for (const float tolerance : {kExact, 3 * kExact + blur_}) {
       const float most = std::max(sides_[0].within(tolerance), sides_[1].within(tolerance));
       const bool stands_out = std::max(sides_[0].within(3 * tolerance), sides_[1].within(3 * tolerance)) < 1.25F * most;
-      if (most < (tolerance == kExact ? 0.5F : 0.6F) || least(tolerance) < 0.1F || !stands_out) continue;
+      if (most < (tolerance == kExact ? 0.6F : 0.7F) || least(tolerance) < 0.1F || !stands_out) continue;
       const float distinctive = std::min(sides_[0].plainness(tolerance).unexplained, sides_[1].plainness(tolerance).unexplained);
       if (distinctive >= 0.3F && beatsChance(tolerance)) return tolerance;
     }
@@ -210,8 +210,10 @@ Match judge(const Described& model, const Described& query, const Evidence& evid
   match.query_coverage = evidence.of_query.shareWithin(finding.tolerance);
   match.model_coverage = evidence.of_model.shareWithin(finding.tolerance);
   match.residual = (evidence.of_query.medianWithin(finding.tolerance) + evidence.of_model.medianWithin(finding.tolerance)) / 2;
-  match.score = ((match.flagged() ? 2 : 1) - std::clamp(evidence.cost, 0.0F, 1.0F)) / 2;
   match.same_triangles = match.verdict == Verdict::kCopy && sameConnectivity(model, query);
+  // Of several sources, the likeliest is the one with the same triangles, and then one that is copied whole.
+  const float doubt = match.same_triangles ? 0.4F : match.verdict == Verdict::kCopy ? 0.8F : 1;
+  match.score = ((match.flagged() ? 2 : 1) - doubt * std::clamp(evidence.cost, 0.0F, 1.0F)) / 2;
   return match;
 }
 

@@ -32,4 +32,24 @@ Json toJson(const std::string& model, const std::string& query, const Match& mat
           {"summary", describe(match)}};
 }
 
+Json toJson(const std::string& query, const SceneObject& object) {
+  Json matches = Json::array();
+  for (const Candidate& candidate : object.candidates) {
+    Json match{{"model", candidate.model}, {"score", candidate.score}, {"verified", candidate.verified}};
+    if (const std::optional<ScanPose>& pose = candidate.pose) {
+      match.update({{"transform", toJson(pose->transform)},
+                    {"fit", pose->fit},
+                    {"explained", pose->explained},
+                    {"missing", pose->missing},
+                    {"residual", pose->residual}});
+    }
+    matches.push_back(match);
+  }
+  Json line{{"query", query}, {"matches", matches}, {"summary", describe(object.candidates)}};
+  if (!object.points.points.empty()) {
+    line.update({{"points", object.points.points.size()}, {"centre", toJson(object.points.bounds().center())}});
+  }
+  return line;
+}
+
 }  // namespace pcl_copydetect

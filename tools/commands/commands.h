@@ -12,6 +12,8 @@ int remove(const Arguments& arguments);
 int merge(const Arguments& arguments);
 int search(const Arguments& arguments);
 int dedup(const Arguments& arguments);
+int train(const Arguments& arguments);
+int identify(const Arguments& arguments);
 int info(const Arguments& arguments);
 
 }  // namespace pcl_copydetect::tools

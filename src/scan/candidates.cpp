@@ -1,0 +1,144 @@
+#include "scan/candidates.h"
+
+#include "base/statistics.h"
+#include "base/tune.h"
+
+namespace pcl_copydetect {
+namespace {
+
+void sortByScore(std::vector<ModelFit>& fits) {
+  std::stable_sort(fits.begin(), fits.end(), [](const ModelFit& a, const ModelFit& b) { return a.score > b.score; });
+}
+
+/// Whether one of `others` puts the same model in about the same place.
+template <typename Item, typename Other>
+bool repeats(const Item& item, const std::vector<Other>& others, float gap) {
+  return std::any_of(others.begin(), others.end(), [&](const Other& other) {
+    return other.model == item.model && other.sight == item.sight &&
+           (other.pose.matrix() - item.pose.matrix()).norm() < gap * scaleOf(item.pose);
+  });
+}
+
+}  // namespace
+
+ViewSearch::ViewSearch(const Scan& scan, const std::vector<ModelViews>& models, std::vector<std::uint32_t> among,
+                       std::optional<double> scale)
+    : scan_(scan), models_(models), among_(std::move(among)), scale_(scale), likeness_(models.size()) {}
+
+std::optional<float> ViewSearch::sizeOf(std::size_t model, std::size_t sight) const {
+  if (!scale_) return std::nullopt;
+  return static_cast<float>(models_[model].frame.radius / *scale_ / scan_.frame.radius) * scaleOf(scan_.sights[sight].inward);
+}
+
+void ViewSearch::addLeads(std::size_t sight, const std::vector<Silhouette>& silhouettes, float handicap,
+                          const std::vector<float>& prior) {
+  const std::vector<ViewCode> codes(silhouettes.begin(), silhouettes.end());
+  const std::size_t each = scale_ ? 12 : std::clamp<std::size_t>(1000 / among_.size(), TUNE(EACHV, 4), 24);
+  std::vector<std::vector<Lead>> found(among_.size());
+  parallelFor(among_.size(), [&](std::size_t i) {
+    const std::uint32_t model = among_[i];
+    const std::optional<float> size = sizeOf(model, sight);
+    for (const ViewCode& code : codes) {
+      const ViewMatches matches = models_[model].match(code.waves);
+      std::vector<float> merits(matches.correlations.begin(), matches.correlations.end());
+      for (std::size_t view = 0; view < kViews && size; ++view) {
+        // A scan may lack parts, but has none to spare.
+        const float excess = std::log(*size * models_[model].places[view].radius / code.place.radius);
+        merits[view] -= std::min(2.0F, (excess > 0 ? TUNE(SZ1, 1) : TUNE(SZ2, 2)) * excess * excess);
+      }
+      const std::vector<std::uint32_t> best = bestOf(merits, each);
+      likeness_[model] = std::max(likeness_[model], merits[best[0]] - handicap);
+      for (std::size_t rank = 0; rank < best.size(); ++rank) {
+        const ViewPlace& place = models_[model].places[best[rank]];
+        const Eigen::AngleAxisf turn(matches.turns[best[rank]] * 2 * static_cast<float>(M_PI) / kViewTurns, Eigen::Vector3f::UnitZ());
+        const Pose pose = Eigen::Translation3f(Eigen::Vector3f(code.place.centre.data())) *
+                          Pose(size.value_or(code.place.radius / place.radius) * turn.toRotationMatrix()) *
+                          Eigen::Translation3f(-Eigen::Vector3f(place.centre.data())) * Pose(viewTurn(best[rank]));
+        const float merit = merits[best[rank]] - handicap + TUNE(PRIOR, 0.015) * prior[model] - TUNE(RANK, 0.005) * static_cast<float>(rank);
+        found[i].push_back({merit, model, static_cast<std::uint32_t>(sight), pose});
+      }
+    }
+  });
+  for (const std::vector<Lead>& some : found) leads_.insert(leads_.end(), some.begin(), some.end());
+}
+
+void ViewSearch::follow(std::size_t count) {
+  std::vector<float> merits(leads_.size());
+  std::transform(leads_.begin(), leads_.end(), merits.begin(), [](const Lead& lead) { return lead.merit; });
+  const std::size_t first = followed_.size(), start = rough_.size();
+  for (const std::uint32_t i : bestOf(merits, 4 * (first + count))) {
+    if (followed_.size() < first + count && !repeats(leads_[i], followed_, TUNE(GAP, 0.4))) followed_.push_back(leads_[i]);
+  }
+  rough_.resize(start + followed_.size() - first);
+  parallelFor(followed_.size() - first, [&](std::size_t i) {
+    const Lead& lead = followed_[first + i];
+    const FitEffort effort{false, static_cast<int>(TUNE(R1, 1)), TUNE(REACH1, 0.35)};
+    rough_[start + i] = {fitted(models_[lead.model].coarse, scan_.sights[lead.sight], lead.pose, effort, scale_.has_value()), lead.model, lead.sight};
+  });
+}
+
+void ViewSearch::refit(std::size_t count) {
+  // The better rough fits get another round, and the best of those the fine picture.
+  const auto advance = [&](std::vector<ModelFit>& from, std::vector<ModelFit>& done, std::size_t most, const FitEffort& effort) {
+    sortByScore(from);
+    std::vector<ModelFit> chosen;
+    std::size_t next = 0;
+    for (; next < from.size() && chosen.size() < most; ++next) {
+      if (!repeats(from[next], chosen, 0.15F) && !repeats(from[next], done, 0.1F)) chosen.push_back(from[next]);
+    }
+    from.erase(from.begin(), from.begin() + static_cast<std::ptrdiff_t>(next));
+    parallelFor(chosen.size(), [&](std::size_t i) {
+      ModelFit& fit = chosen[i];
+      const ModelViews& model = models_[fit.model];
+      static_cast<Fit&>(fit) = fitted(effort.fine ? model.fine : model.coarse, scan_.sights[fit.sight], fit.pose, effort, scale_.has_value());
+      if (effort.fine && scan_.sights.size() > 1) fit.score *= fit.explained = std::min(fit.explained, wholeScanOn(fit));
+    });
+    done.insert(done.end(), chosen.begin(), chosen.end());
+  };
+  advance(rough_, refitted_, TUNE(MID, 3) * count, {false, 2, TUNE(REACH2, 0.22)});
+  advance(refitted_, fine_, count, {true, static_cast<int>(TUNE(R3, 2)), TUNE(REACH3, 0.12)});
+  sortByScore(fine_);
+}
+
+float ViewSearch::wholeScanOn(const ModelFit& fit) const {
+  const Mesh& mesh = models_[fit.model].fine;
+  if (mesh.triangles.empty()) return 0;
+  const Sight& sight = scan_.sights[fit.sight];
+  const TriangleTree tree(mesh.vertices, mesh.triangles);
+  const Pose onto = fit.pose.inverse() * sight.inward;
+  const float reach = std::max(0.05F, 3 * sight.noise) / scaleOf(fit.pose);
+  std::size_t on = 0, tried = 0;
+  for (std::size_t i = 0; i < scan_.points.size(); i += 1 + scan_.points.size() / 500, ++tried) {
+    on += tree.closest(onto * scan_.points[i], reach) ? 1 : 0;
+  }
+  return shareOf(on, tried);
+}
+
+bool ViewSearch::verifies(const ModelFit& fit) const {
+  return fit.score > TUNE(VER, 0.8);
+}
+
+std::vector<ModelFit> ViewSearch::run(const std::vector<float>& prior) {
+  const std::size_t sights = scan_.sights.size();
+  const auto found = [&] { return !fine_.empty() && fine_[0].score > TUNE(STOP, 0.85); };
+  for (std::size_t i = 0; i < sights; ++i) addLeads(i, {scan_.sights[i].silhouette}, 0, prior);
+  follow(TUNE(F1, 32) * sights);
+  refit(TUNE(N1, 3));
+  if (!found()) {
+    for (std::size_t i = 0; i < sights; ++i) addLeads(i, completions(scan_.sights[i].silhouette, TUNE(COMP, 3)), TUNE(HAND, 0.02), prior);
+    follow(TUNE(F2, 80) * sights);
+    refit(TUNE(N2, 4));
+  }
+  if (!found()) {
+    follow(TUNE(F3, 200) * sights);
+    refit(TUNE(N3, 6));
+  }
+  std::vector<ModelFit> best;
+  for (const ModelFit& fit : fine_) {
+    if (std::none_of(best.begin(), best.end(), [&](const ModelFit& other) { return other.model == fit.model; })) best.push_back(fit);
+  }
+  for (ModelFit& fit : best) fit.verified = verifies(fit) && fit.score > best[0].score - 0.02F;
+  return best;
+}
+
+}  // namespace pcl_copydetect

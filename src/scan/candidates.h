@@ -1,0 +1,52 @@
+#pragma once
+
+#include "scan/fit.h"
+#include "scan/model_views.h"
+#include "scan/scan.h"
+
+namespace pcl_copydetect {
+
+struct ModelFit : Fit {
+  std::size_t model = 0, sight = 0;
+  bool verified = false;
+};
+
+/// Finds the models whose views look like a scan, and fits them to it.
+class ViewSearch {
+ public:
+  /// `scale` is in model units per scan unit. Only the models in `among` are tried.
+  ViewSearch(const Scan& scan, const std::vector<ModelViews>& models, std::vector<std::uint32_t> among,
+             std::optional<double> scale);
+
+  /// One fit for each of the best models, best first. It looks further only while none is verified. `prior` raises
+  /// the models that other evidence favours.
+  std::vector<ModelFit> run(const std::vector<float>& prior);
+
+  /// After run: each model's best correlation with the scan.
+  const std::vector<float>& likeness() const { return likeness_; }
+
+ private:
+  struct Lead {
+    float merit;
+    std::uint32_t model, sight;
+    Pose pose;
+  };
+
+  void addLeads(std::size_t sight, const std::vector<Silhouette>& silhouettes, float handicap, const std::vector<float>& prior);
+  void follow(std::size_t count);
+  void refit(std::size_t count);
+  /// The size that a model must have in a sight, if the scale is known.
+  std::optional<float> sizeOf(std::size_t model, std::size_t sight) const;
+  float wholeScanOn(const ModelFit& fit) const;
+  bool verifies(const ModelFit& fit) const;
+
+  const Scan& scan_;
+  const std::vector<ModelViews>& models_;
+  std::vector<std::uint32_t> among_;
+  std::optional<double> scale_;
+  std::vector<float> likeness_;
+  std::vector<Lead> leads_, followed_;
+  std::vector<ModelFit> rough_, refitted_, fine_;
+};
+
+}  // namespace pcl_copydetect

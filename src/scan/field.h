@@ -1,0 +1,33 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <cstdint>
+#include <vector>
+
+#include "spatial/kd_order.h"
+
+namespace pcl_copydetect {
+
+/// The weight of the unary term, lambda in the paper.
+constexpr float kUnaryWeight = 0.9F;
+
+/// The conditional random field over a scan's patches, joined where they lie within epsilon of each other.
+class Field {
+ public:
+  Field(const Points& patches, float epsilon);
+
+  const std::vector<std::pair<std::uint32_t, std::uint32_t>>& edges() const { return edges_; }
+
+  /// V's entry for each edge: how far apart its two patches land on one model, in the model's diameter. They are
+  /// scaled so that no row sums to lambda / (1 - lambda), which keeps the system positive definite.
+  Eigen::VectorXf penalties(const Points& matched) const;
+
+  /// Solves (lambda I + (1 - lambda) V) y = lambda unary by conjugate gradients.
+  Eigen::VectorXf solve(const Eigen::VectorXf& penalties, const Eigen::VectorXf& unary) const;
+
+ private:
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> edges_;
+  Eigen::VectorXf scales_;
+};
+
+}  // namespace pcl_copydetect

@@ -1,0 +1,133 @@
+#include "scan/fit.h"
+
+#include "align/refine.h"
+#include "base/statistics.h"
+#include "base/tune.h"
+
+namespace pcl_copydetect {
+namespace {
+
+/// From a disc to a point: along the disc's normal, and outward from its rim.
+struct Offset {
+  Offset(const Eigen::Vector3f& between, const Eigen::Vector3f& normal, float radius)
+      : height(between.dot(normal)), outward(between - height * normal) {
+    const float across = outward.norm();
+    beyond = std::max(0.0F, across - radius);
+    outward /= across + 1e-12F;
+  }
+  float length() const { return std::sqrt(height * height + beyond * beyond); }
+
+  float height, beyond;
+  Eigen::Vector3f outward;
+};
+
+/// The model's visible side at one pose.
+struct Rendering {
+  Rendering(const Mesh& model, const Pose& pose, const Camera& camera)
+      : points(seenPoints(model, pose, camera, render(model, pose, camera))), pixel(camera.pixel) {
+    Points places(points.size());
+    std::transform(points.begin(), points.end(), places.begin(), [](const SeenPoint& point) { return point.at; });
+    tree = PointTree(places);
+  }
+
+  const SeenPoint* nearest(const Eigen::Vector3f& place, float reach) const {
+    Neighbour found{};
+    return tree.nearest(place, reach + 2 * pixel, &found, 1) > 0 ? &points[found.index] : nullptr;
+  }
+  /// A pixel covers more of a slanted surface.
+  float radiusOf(const SeenPoint& point) const { return TUNE(DISC, 0.7) * pixel / std::max(0.5F, point.facing); }
+
+  std::vector<SeenPoint> points;
+  PointTree tree;
+  float pixel;
+};
+
+/// Whether the sensor could have missed the point: 1 if it would have seen it, and more if it saw through it.
+float blameFor(const SeenPoint& point, const Picture& picture) {
+  if (picture.object[point.pixel]) return 0;
+  const float around = picture.surroundings[point.pixel];
+  if (!std::isnan(around)) return around > point.at.z() + 0.15F ? 2 : 0;
+  return std::clamp((point.facing - 0.2F) / 0.2F, 0.0F, 1.0F);
+}
+
+/// `motion` has moved the rendering so far.
+Pose stepTowards(const Rendering& rendering, const Sight& sight, const Picture& picture, const Pose& motion,
+                 std::size_t samples, float reach, Freedom freedom) {
+  PullSum sum(Eigen::Vector3f::Zero(), freedom);
+  const Pose back = motion.inverse();
+  const float scale = scaleOf(motion);
+  const Eigen::Matrix3f turn = motion.linear() / scale;
+  const std::size_t count = std::min(samples, sight.points.size());
+  for (std::size_t i = 0; i < count; ++i) {
+    const Eigen::Vector3f place = back * sight.points[i];
+    const SeenPoint* point = rendering.nearest(place, reach);
+    if (point == nullptr) continue;
+    const Offset offset(point->at - place, point->normal, rendering.radiusOf(*point));
+    const float weight = pullWeight(offset.length(), reach);
+    sum.add(sight.points[i], turn * point->normal, scale * offset.height, weight);
+    if (offset.beyond > 0) sum.add(sight.points[i], turn * offset.outward, scale * offset.beyond, weight);
+  }
+  // Only the outline pulls the other way: what sticks out past the scan is drawn back in.
+  const std::size_t stride = 1 + rendering.points.size() / (2 * count);
+  const float share = TUNE(BACK, 0.5) * shareOf(count * stride, rendering.points.size());
+  for (std::size_t i = stride / 2; i < rendering.points.size(); i += stride) {
+    SeenPoint point = rendering.points[i];
+    point.at = motion * point.at;
+    point.pixel = picture.camera.pixelOf(picture.camera.project(point.at));
+    const float blame = blameFor(point, picture);
+    const std::uint16_t near = blame > 0 ? sight.grid.near(point.at) : ProximityGrid::kNone;
+    if (near == ProximityGrid::kNone) continue;
+    const Offset offset(point.at - sight.points[near], picture.camera.rayTo(point.at), 0.6F * sight.fine.camera.pixel);
+    sum.add(point.at, offset.outward, offset.beyond, share * blame * pullWeight(offset.beyond, reach));
+  }
+  return sum.step();
+}
+
+void score(const Rendering& rendering, const Pose& motion, const Sight& sight, const Picture& picture, std::size_t samples, Fit& fit) {
+  const float fine = std::max(TUNE(SIG, 0.012), TUNE(SIGN, 0.7) * sight.noise), far = TUNE(FAR, 0.2);
+  const Pose back = motion.inverse();
+  std::vector<float> distances(std::min(samples, sight.points.size()), far);
+  float cost = 0, explained = 0;
+  for (std::size_t i = 0; i < distances.size(); ++i) {
+    const Eigen::Vector3f place = back * sight.points[i];
+    if (const SeenPoint* point = rendering.nearest(place, far)) {
+      distances[i] = std::min(far, Offset(point->at - place, point->normal, rendering.radiusOf(*point)).length());
+    }
+    cost += std::log(1 + distances[i] * distances[i] / (fine * fine));
+    explained += distances[i] < 4 * fine ? 1 : 0;
+  }
+  float blame = 0;
+  for (SeenPoint point : rendering.points) {
+    point.at = motion * point.at;
+    point.pixel = picture.camera.pixelOf(picture.camera.project(point.at));
+    blame += blameFor(point, picture);
+  }
+  fit.explained = shareOf(explained, distances.size());
+  fit.residual = quantile(distances, 0.5);
+  fit.missing = std::min(1.0F, shareOf(blame, rendering.points.size()));
+  const float closeness = 1 - shareOf(cost / std::log(1 + far * far / (fine * fine)), distances.size());
+  fit.score = std::max(0.0F, closeness - TUNE(MISS, 0.3) * fit.missing - TUNE(MISS2, 0.5) * std::max(0.0F, fit.missing - 0.25F));
+}
+
+}  // namespace
+
+Fit fitted(const Mesh& model, const Sight& sight, const Pose& start, const FitEffort& effort, bool scale_known) {
+  const Picture& picture = effort.fine ? sight.fine : sight.coarse;
+  Fit fit{start};
+  float reach = effort.reach;
+  for (int round = 0; round < effort.rounds; ++round) {
+    const Rendering rendering(model, fit.pose, picture.camera);
+    if (rendering.points.empty()) return {start};
+    Pose motion = Pose::Identity();
+    for (int step = 0; step < 4; ++step, reach = std::max(TUNE(LEAST, 0.08), 0.8F * reach)) {
+      motion = stepTowards(rendering, sight, picture, motion, effort.fine ? 256 : 64, reach,
+                           scale_known ? Freedom::kRigid : Freedom::kSimilarity) * motion;
+    }
+    fit.pose = motion * fit.pose;
+    // The last move is small enough for the rendering to stand.
+    if (round + 1 == effort.rounds) score(rendering, motion, sight, picture, effort.fine ? 1024 : 128, fit);
+  }
+  return fit;
+}
+
+}  // namespace pcl_copydetect

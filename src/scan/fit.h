@@ -1,0 +1,29 @@
+#pragma once
+
+#include "scan/sight.h"
+
+namespace pcl_copydetect {
+
+/// A model in a sight, and how well its rendering and the scan explain each other.
+struct Fit {
+  /// From the model's frame to the sight's.
+  Pose pose;
+  /// Up to 1, for a scan that is the rendering and nothing else.
+  float score = 0;
+  /// The share of the scan that lies on the rendering, and the median distance to it.
+  float explained = 0, residual = 0;
+  /// The share of the rendering that the sensor should have seen and did not.
+  float missing = 0;
+};
+
+struct FitEffort {
+  bool fine;
+  /// Times to render and move.
+  int rounds;
+  float reach;
+};
+
+/// Moves the visible side of the model onto the scan, and scores it.
+Fit fitted(const Mesh& model, const Sight& sight, const Pose& start, const FitEffort& effort, bool scale_known);
+
+}  // namespace pcl_copydetect

@@ -1,0 +1,145 @@
+#include <fmt/format.h>
+#include <pcl_copydetect/identify.h>
+
+#include "base/statistics.h"
+#include "base/tune.h"
+#include "scan/candidates.h"
+#include "scan/scene.h"
+#include "scan/training.h"
+
+namespace pcl_copydetect {
+namespace {
+
+constexpr std::size_t kScanPatches = 300;
+
+std::vector<float> votesFor(const Scan& scan, const TreeField& field, bool pairwise) {
+  if (!scan.fused) return field.scores(patchesOf(scan.sights[0].points, kScanPatches), pairwise);
+  std::vector<float> votes;
+  for (const Sight& sight : scan.sights) {
+    const std::vector<float> own = field.scores(patchesOf(sight.points, kScanPatches / 2), pairwise);
+    votes.resize(own.size());
+    std::transform(own.begin(), own.end(), votes.begin(), votes.begin(), std::plus<>());
+  }
+  return votes;
+}
+
+ScanPose poseOf(const ModelFit& fit, const Scan& scan, const ModelViews& model) {
+  const Pose onto = fit.pose.inverse() * scan.sights[fit.sight].inward;
+  return {model.frame.outward() * Eigen::Affine3d(onto.cast<double>()) * scan.frame.outward().inverse(), fit.score,
+          fit.explained, fit.missing, fit.residual};
+}
+
+struct Ranking {
+  std::vector<float> scores;
+  std::vector<ModelFit> fits;
+};
+
+Ranking rankByField(const Scan& scan, const TrainedCatalogue& trained, const IdentifyOptions& options) {
+  Ranking ranking{votesFor(scan, trained.field, options.method == ScanMethod::kRtf), {}};
+  for (float& score : ranking.scores) score = std::clamp(score, 0.0F, 1.0F);
+  ranking.fits = ViewSearch(scan, trained.views, bestOf(ranking.scores, 1), options.scale).run(std::vector<float>(ranking.scores.size()));
+  return ranking;
+}
+
+/// The models that fit best come first, with scores above a half. The rest follow by their likeness.
+Ranking rankByAll(const Scan& scan, const TrainedCatalogue& trained, const IdentifyOptions& options) {
+  std::vector<float> evidence = votesFor(scan, trained.field, false);
+  for (float& vote : evidence) vote = std::pow(vote, TUNE(VP, 0.3));
+  evidence = standardised(evidence);
+  std::vector<std::uint32_t> all(evidence.size());
+  std::iota(all.begin(), all.end(), 0);
+  ViewSearch search(scan, trained.views, all, options.scale);
+  Ranking ranking{{}, search.run(evidence)};
+  const std::vector<float> by_views = standardised(search.likeness());
+  for (std::size_t i = 0; i < evidence.size(); ++i) evidence[i] += TUNE(VW, 1) * by_views[i];
+  for (const ModelFit& fit : ranking.fits) evidence[fit.model] += TUNE(FW, 1) * std::exp(20 * (fit.score - ranking.fits[0].score));
+  ranking.scores = trained.graph.diffuse(evidence);
+  const float most = *std::max_element(ranking.scores.begin(), ranking.scores.end());
+  for (float& score : ranking.scores) score /= 2.001F * most;
+  for (std::size_t i = 0; i < ranking.fits.size(); ++i) {
+    const ModelFit& fit = ranking.fits[i];
+    const bool plausible = fit.score > TUNE(PLAUS, 0.6) && fit.score > ranking.fits[0].score - TUNE(NEAR, 0.1);
+    if (plausible && i < 5) ranking.scores[fit.model] = (1 + fit.score) / 2;
+  }
+  const std::vector<std::uint32_t> first = bestOf(ranking.scores, 1);
+  if (std::none_of(ranking.fits.begin(), ranking.fits.end(), [&](const ModelFit& fit) { return fit.model == first[0]; })) {
+    for (ModelFit fit : ViewSearch(scan, trained.views, first, options.scale).run(evidence)) ranking.fits.push_back(fit);
+  }
+  return ranking;
+}
+
+std::vector<Candidate> candidatesFor(const Scan& scan, const TrainedCatalogue& trained, const IdentifyOptions& options) {
+  if (trained.models.empty()) return {};
+  const Ranking ranking = (options.method == ScanMethod::kDefault ? rankByAll : rankByField)(scan, trained, options);
+  std::vector<Candidate> candidates;
+  for (const std::uint32_t i : bestOf(ranking.scores, options.top)) {
+    Candidate& candidate = candidates.emplace_back(Candidate{trained.models[i].name, trained.models[i].sha256, ranking.scores[i], false, {}});
+    for (const ModelFit& fit : ranking.fits) {
+      if (fit.model != i) continue;
+      candidate.verified = fit.verified;
+      candidate.pose = poseOf(fit, scan, trained.views[i]);
+    }
+  }
+  return candidates;
+}
+
+void check(const IdentifyOptions& options) {
+  if (options.scale && !(*options.scale > 0 && std::isfinite(*options.scale))) throw Error("the scale must be positive");
+}
+
+}  // namespace
+
+struct Identifier::State {
+  State(Catalogue owner, Progress on_progress) : catalogue(std::move(owner)), progress(std::move(on_progress)) {}
+
+  std::shared_ptr<const TrainedCatalogue> current() {
+    const std::lock_guard<std::mutex> lock(mutex);
+    if (const std::int64_t now = catalogue.store().revision(); !trained || now != revision) {
+      trained.reset();
+      trained = std::make_shared<TrainedCatalogue>(catalogue.store(), progress);
+      revision = now;
+    }
+    return trained;
+  }
+
+  Catalogue catalogue;
+  Progress progress;
+  std::mutex mutex;
+  std::int64_t revision = 0;
+  std::shared_ptr<const TrainedCatalogue> trained;
+};
+
+Identifier::Identifier(const Catalogue& catalogue, Progress progress) : state_(std::make_shared<State>(catalogue, std::move(progress))) {
+  state_->current();
+}
+
+std::vector<Candidate> Identifier::identify(const Geometry& scan, const IdentifyOptions& options) const {
+  check(options);
+  return candidatesFor(Scan(cleaned(scan), {}), *state_->current(), options);
+}
+
+std::vector<SceneObject> Identifier::identifyScene(const Geometry& frame, const IdentifyOptions& options) const {
+  check(options);
+  const Geometry cloud = cleaned(frame);
+  std::vector<Geometry> objects = objectsIn(cloud);
+  const auto trained = state_->current();
+  std::vector<SceneObject> found(objects.size());
+  parallelFor(objects.size(), [&](std::size_t i) {
+    try {
+      found[i].candidates = candidatesFor(Scan(objects[i], cloud.points), *trained, options);
+      found[i].points = std::move(objects[i]);
+    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a thread of points, such as a cable, is no object
+    }
+  });
+  found.erase(std::remove_if(found.begin(), found.end(), [](const SceneObject& object) { return object.points.points.empty(); }), found.end());
+  return found;
+}
+
+std::string describe(const std::vector<Candidate>& candidates) {
+  if (candidates.empty()) return "there is nothing to match";
+  const Candidate& first = candidates.front();
+  if (!first.verified) return "nothing in the catalogue is sure to fit; these are the most similar";
+  return fmt::format("this is {}: {:.0f}% of the scan lies on it", first.model, 100 * first.pose.value_or(ScanPose()).explained);
+}
+
+}  // namespace pcl_copydetect

@@ -1,0 +1,75 @@
+#include "scan/neighbours.h"
+
+#include "base/statistics.h"
+#include "base/tune.h"
+
+namespace pcl_copydetect {
+namespace {
+
+auto asVector(std::vector<float>& values) {
+  return Eigen::VectorXf::Map(values.data(), static_cast<Eigen::Index>(values.size()));
+}
+
+}  // namespace
+
+std::vector<float> standardised(std::vector<float> scores) {
+  auto values = asVector(scores);
+  values.array() -= values.mean();
+  values /= std::sqrt(values.squaredNorm() / static_cast<float>(scores.size())) + 1e-12F;
+  return scores;
+}
+
+std::vector<Likeness> likestModels(std::size_t own, const std::vector<ModelViews>& views, const TreeField& field,
+                                   std::vector<SpinPatch> patches) {
+  constexpr std::size_t kProbes = 16, kShortlist = 120, kKept = 32;
+  patches.resize(std::min<std::size_t>(patches.size(), 512));
+  std::vector<float> votes = field.scores(patches, false);
+  votes[own] = 0;
+  const std::vector<std::uint32_t> shortlist = bestOf(votes, std::min(kShortlist, views.size() - 1));
+  if (shortlist.empty()) return {};
+  std::vector<ViewWaves> probes;
+  for (std::size_t i = 0; i < kProbes; ++i) probes.push_back(wavesOf(views[own].blocks[i], 5 * i % kViewsPerBlock));
+  std::vector<float> by_views(shortlist.size()), by_patches(shortlist.size());
+  for (std::size_t i = 0; i < shortlist.size(); ++i) {
+    for (const ViewWaves& probe : probes) {
+      const ViewMatches matches = views[shortlist[i]].match(probe);
+      by_views[i] += *std::max_element(matches.correlations.begin(), matches.correlations.end());
+    }
+    by_patches[i] = std::log(votes[shortlist[i]] + 1e-9F);
+  }
+  by_views = standardised(by_views);
+  by_patches = standardised(by_patches);
+  asVector(by_views) += TUNE(NP, 1) * asVector(by_patches);
+  std::vector<Likeness> likest;
+  for (const std::uint32_t i : bestOf(by_views, kKept)) likest.push_back({shortlist[i], by_views[i]});
+  return likest;
+}
+
+NeighbourGraph::NeighbourGraph(const std::vector<std::vector<Likeness>>& lists) {
+  const auto size = static_cast<Eigen::Index>(lists.size());
+  std::vector<Eigen::Triplet<float>> entries;
+  for (int i = 0; i < size; ++i) {
+    for (std::size_t rank = 0; rank < lists[i].size(); ++rank) {
+      entries.emplace_back(i, lists[i][rank].model, std::exp(-static_cast<float>(rank) / TUNE(GK, 8)));
+    }
+  }
+  Eigen::SparseMatrix<float> forward(size, size);
+  forward.setFromTriplets(entries.begin(), entries.end());
+  const Eigen::SparseMatrix<float> backward = forward.transpose();
+  // Models that name each other are joined much more firmly. The weak one-way edge keeps later additions in reach.
+  edges_ = forward.cwiseProduct(backward) + TUNE(GW, 0.03) * (forward + backward);
+  const Eigen::VectorXf balance = ((edges_ * Eigen::VectorXf::Ones(size)).array() + 1e-6F).rsqrt();
+  edges_ = balance.asDiagonal() * edges_ * balance.asDiagonal();
+}
+
+std::vector<float> NeighbourGraph::diffuse(const std::vector<float>& scores) const {
+  std::vector<float> spread = standardised(scores);
+  auto flow = asVector(spread);
+  flow = ((flow.array() - flow.maxCoeff()) * TUNE(TEMP, 1.5)).exp();
+  const Eigen::VectorXf source = flow;
+  const float onward = TUNE(ALPHA, 0.85);
+  for (int step = 0; step < 25; ++step) flow = (onward * (edges_ * flow) + (1 - onward) * source).eval();
+  return spread;
+}
+
+}  // namespace pcl_copydetect

@@ -1,0 +1,197 @@
+#include "scan/tree_field.h"
+
+#include <Eigen/Eigenvalues>
+#include <Eigen/Geometry>
+#include <numeric>
+
+#include "base/parallel.h"
+#include "base/tune.h"
+#include "describe/code_kernels.h"
+#include "scan/field.h"
+
+namespace pcl_copydetect {
+namespace {
+
+constexpr Eigen::Index kImageSize = 128, kFeatureSize = std::tuple_size_v<Feature>;
+constexpr std::uint32_t kVoxelTrees = 4, kVoxelDepth = 6, kVoxelsPerSide = 4, kVoxels = 64;
+
+Eigen::Matrix<float, kImageSize + 1, 1> numbersOf(const SpinPatch& patch) {
+  return Eigen::Matrix<std::uint8_t, kImageSize, 1>::Map(patch.image.data()).cast<float>().homogeneous();
+}
+
+/// The principal components, half whitened: fine detail gets a say, but not as much as the broad outline.
+std::vector<float> projectionFor(const std::vector<std::vector<SpinPatch>>& by_model) {
+  Eigen::MatrixXd moments = 1e-6 * Eigen::MatrixXd::Identity(kImageSize + 1, kImageSize + 1);
+  for (const std::vector<SpinPatch>& patches : by_model) {
+    for (std::size_t i = 0; i < std::min(patches.size(), 1 + 20'000 / by_model.size()); ++i) {
+      const Eigen::VectorXd numbers = numbersOf(patches[i]).cast<double>();
+      moments.noalias() += numbers * numbers.transpose();
+    }
+  }
+  moments /= moments(kImageSize, kImageSize);
+  const Eigen::VectorXd mean = moments.col(kImageSize).head(kImageSize);
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(moments.topLeftCorner(kImageSize, kImageSize) - mean * mean.transpose());
+  const Eigen::ArrayXd deviations = (solver.eigenvalues().tail(kFeatureSize).array().max(0) + 1).sqrt();
+  const Eigen::VectorXd scales = 45 * (deviations / deviations.maxCoeff()).pow(TUNE(WHITE, 0.5)) / deviations;
+  Eigen::MatrixXd projection(kFeatureSize, kImageSize + 1);
+  projection.leftCols(kImageSize) = scales.asDiagonal() * solver.eigenvectors().rightCols(kFeatureSize).transpose();
+  projection.col(kImageSize) = -projection.leftCols(kImageSize) * mean;
+  return {projection.data(), projection.data() + projection.size()};
+}
+
+/// The voxel that the model's trees are surest of, as its centroid.
+Points matchedPlaces(const ModelForest& model, const std::vector<Feature>& features) {
+  std::array<std::vector<std::uint16_t>, kVoxelTrees> leaves;
+  for (std::uint32_t tree = 0; tree < kVoxelTrees; ++tree) {
+    leaves[tree].resize(features.size());
+    model.voxel_forest.descend(tree, features.data(), features.size(), leaves[tree].data());
+  }
+  Points places(features.size());
+  for (std::size_t i = 0; i < features.size(); ++i) {
+    std::array<float, kVoxels> votes{};
+    std::size_t best = 0;
+    for (std::uint32_t tree = 0; tree < kVoxelTrees; ++tree) {
+      const std::size_t leaf = (tree << kVoxelDepth) + leaves[tree][i], voxel = model.leaf_voxels[leaf] % kVoxels;
+      if ((votes[voxel] += model.leaf_confidences[leaf]) > votes[best]) best = voxel;
+    }
+    places[i] = model.voxel_centroids[best];
+  }
+  return places;
+}
+
+}  // namespace
+
+SharedForest::SharedForest(const std::vector<std::vector<SpinPatch>>& by_model, const Progress& progress)
+    : projection(projectionFor(by_model)), forest(kTrees, kDepth) {
+  std::vector<std::vector<Feature>> features(by_model.size());
+  parallelFor(by_model.size(), [&](std::size_t model) { features[model] = featuresOf(by_model[model]); });
+  const std::size_t each = std::clamp<std::size_t>(TUNE(EX, 60000) / by_model.size(), 16, 600);
+  ProgressCounter counter(progress, kTrees);
+  parallelFor(kTrees, [&](std::size_t tree) {
+    Random random(tree);
+    std::vector<Example> examples;
+    for (std::uint32_t model = 0; model < features.size(); ++model) {
+      for (std::size_t i = 0; i < each && !features[model].empty(); ++i) {
+        examples.push_back({features[model][random.below(features[model].size())], model});
+      }
+    }
+    forest.grow(tree, std::move(examples), features.size(), random);
+    counter.step();
+  });
+}
+
+std::vector<Feature> SharedForest::featuresOf(const std::vector<SpinPatch>& patches) const {
+  std::vector<Feature> features(patches.size());
+  for (std::size_t i = 0; i < patches.size(); ++i) {
+    Eigen::Array<float, kFeatureSize, 1> out;
+    kernels::multiply(projection.data(), kFeatureSize, kImageSize + 1, numbersOf(patches[i]).data(), out.data());
+    Eigen::Array<std::int8_t, kFeatureSize, 1>::Map(features[i].data()) = out.max(-127).min(127).rint().cast<std::int8_t>();
+  }
+  return features;
+}
+
+ModelForest::ModelForest(const SharedForest& shared, const std::vector<SpinPatch>& patches)
+    : voxel_forest(kVoxelTrees, kVoxelDepth), leaf_voxels(kVoxelTrees << kVoxelDepth), leaf_confidences(leaf_voxels.size()),
+      voxel_centroids(kVoxels, Eigen::Vector3f::Zero()) {
+  if (patches.empty()) return;
+  const std::vector<Feature> features = shared.featuresOf(patches);
+  // The patches are in random order, and each tree takes another run of them.
+  const std::size_t each = std::min<std::size_t>(features.size(), TUNE(EACH, 256));
+  leaves.resize(SharedForest::kTrees * each);
+  for (std::size_t tree = 0; tree < SharedForest::kTrees; ++tree) {
+    const std::size_t runs = chunkCount(features.size(), each), first = std::min(tree % runs * each, features.size() - each);
+    shared.forest.descend(tree, &features[first], each, &leaves[tree * each]);
+  }
+
+  Eigen::AlignedBox3f box;
+  for (const SpinPatch& patch : patches) box.extend(Eigen::Vector3f(patch.at.data()));
+  std::vector<Example> examples;
+  std::array<float, kVoxels> counts{};
+  for (std::size_t i = 0; i < patches.size(); ++i) {
+    const Eigen::Vector3f at = Eigen::Vector3f(patches[i].at.data()) - box.min();
+    const Eigen::Array3i cell = (kVoxelsPerSide * at.array() / (1.001F * box.sizes().array() + 1e-6F)).cast<int>();
+    const std::uint32_t voxel = (cell.x() * kVoxelsPerSide + cell.y()) * kVoxelsPerSide + cell.z();
+    examples.push_back({features[i], voxel});
+    voxel_centroids[voxel] += (at / (box.diagonal().norm() + 1e-6F) - voxel_centroids[voxel]) / ++counts[voxel];
+  }
+  Random random(0);
+  std::vector<std::uint16_t> reached(features.size());
+  for (std::uint32_t tree = 0; tree < kVoxelTrees; ++tree) {
+    voxel_forest.grow(tree, examples, kVoxels, random);
+    voxel_forest.descend(tree, features.data(), features.size(), reached.data());
+    Eigen::MatrixXf tally = Eigen::MatrixXf::Zero(kVoxels, 1U << kVoxelDepth);
+    for (std::size_t i = 0; i < reached.size(); ++i) tally(examples[i].label, reached[i]) += 1;
+    for (Eigen::Index leaf = 0; leaf < tally.cols(); ++leaf) {
+      const std::size_t at = (tree << kVoxelDepth) + leaf;
+      Eigen::Index voxel = 0;
+      leaf_confidences[at] = tally.col(leaf).maxCoeff(&voxel) / (tally.col(leaf).sum() + 1);
+      leaf_voxels[at] = voxel;
+    }
+  }
+}
+
+bool ModelForest::isSound() const {
+  constexpr std::size_t kNodes = kVoxelTrees << kVoxelDepth;
+  return voxel_forest.depth == kVoxelDepth && voxel_forest.splits.size() == kNodes && leaf_voxels.size() == kNodes &&
+         leaf_confidences.size() == kNodes && voxel_centroids.size() == kVoxels;
+}
+
+TreeField::TreeField(SharedForest shared, std::vector<ModelForest> models)
+    : shared_(std::move(shared)), models_(std::move(models)), trees_(SharedForest::kTrees), weights_(models_.size()) {
+  const std::size_t leaf_count = shared_.forest.leavesPerTree();
+  parallelFor(trees_.size(), [&](std::size_t tree) {
+    const auto for_each_patch = [&](const auto& visit) {
+      for (std::size_t model = 0; model < models_.size(); ++model) {
+        const std::vector<std::uint16_t>& leaves = models_[model].leaves;
+        const std::size_t each = leaves.size() / trees_.size();
+        for (std::size_t i = tree * each; i < (tree + 1) * each; ++i) visit(leaves[i] & (leaf_count - 1), model);
+      }
+    };
+    Leaves& lists = trees_[tree];
+    lists.starts.resize(leaf_count + 2);
+    for_each_patch([&](std::size_t leaf, std::size_t /*model*/) { ++lists.starts[leaf + 2]; });
+    std::partial_sum(lists.starts.begin(), lists.starts.end(), lists.starts.begin());
+    lists.models.resize(lists.starts.back());
+    for_each_patch([&](std::size_t leaf, std::size_t model) { lists.models[lists.starts[leaf + 1]++] = model; });
+  });
+  for (std::size_t model = 0; model < models_.size(); ++model) {
+    weights_[static_cast<Eigen::Index>(model)] = 1 / static_cast<float>(1 + models_[model].leaves.size() / trees_.size());
+    models_[model].leaves = std::vector<std::uint16_t>();
+  }
+  if (!models_.empty()) weights_ /= weights_.mean();
+}
+
+Eigen::MatrixXf TreeField::unary(const std::vector<Feature>& features, bool summed) const {
+  Eigen::MatrixXf votes = Eigen::MatrixXf::Zero(weights_.size(), summed ? 1 : static_cast<Eigen::Index>(features.size()));
+  std::vector<std::uint16_t> leaves(features.size());
+  for (std::size_t tree = 0; tree < trees_.size(); ++tree) {
+    shared_.forest.descend(tree, features.data(), features.size(), leaves.data());
+    const Leaves& lists = trees_[tree];
+    for (const std::uint16_t leaf : leaves) __builtin_prefetch(lists.models.data() + lists.starts[leaf]);
+    for (std::size_t i = 0; i < features.size(); ++i) {
+      const std::uint32_t first = lists.starts[leaves[i]], last = lists.starts[leaves[i] + 1];
+      const float share = 1 / static_cast<float>(trees_.size() * std::max(1U, last - first));
+      float* column = votes.col(summed ? 0 : static_cast<Eigen::Index>(i)).data();
+      for (std::uint32_t k = first; k < last; ++k) column[lists.models[k]] += share;
+    }
+  }
+  return (weights_.asDiagonal() * votes).transpose();
+}
+
+std::vector<float> TreeField::scores(const std::vector<SpinPatch>& patches, bool pairwise) const {
+  std::vector<float> scores(models_.size());
+  if (patches.empty()) return scores;
+  const std::vector<Feature> features = shared_.featuresOf(patches);
+  const Eigen::MatrixXf votes = unary(features, !pairwise) / static_cast<float>(patches.size());
+  if (!pairwise) return {votes.data(), votes.data() + votes.size()};
+  Points places;
+  for (const SpinPatch& patch : patches) places.emplace_back(patch.at.data());
+  const Field field(places, TUNE(EPSILON, 0.25));
+  parallelFor(models_.size(), [&](std::size_t model) {
+    const Eigen::VectorXf penalties = field.penalties(matchedPlaces(models_[model], features));
+    scores[model] = field.solve(penalties, votes.col(static_cast<Eigen::Index>(model))).sum();
+  });
+  return scores;
+}
+
+}  // namespace pcl_copydetect

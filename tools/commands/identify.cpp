@@ -1,0 +1,77 @@
+#include <fmt/format.h>
+#include <pcl_copydetect/identify.h>
+#include <pcl_copydetect/io.h>
+
+#include "base/naming.h"
+#include "commands/commands.h"
+#include "common/output.h"
+#include "jobs/batch.h"
+#include "report/json.h"
+
+namespace pcl_copydetect::tools {
+namespace {
+
+void writeTable(const std::string& label, const std::vector<Candidate>& candidates) {
+  show(fmt::format("{}: {}", label, describe(candidates)));
+  for (const Candidate& candidate : candidates) {
+    const std::string fit = candidate.pose ? fmt::format("fit {:.2f}", candidate.pose->fit) : "";
+    show(fmt::format("  {:.3f}  {:8}  {:8}  {}", candidate.score, fit, candidate.verified ? "verified" : "", candidate.model));
+  }
+}
+
+void write(const std::string& query, const std::vector<SceneObject>& objects, bool scene, bool json) {
+  if (objects.empty()) json ? print(toLine(toJson(query, SceneObject()))) : show(query + ": no object stands on a plane in it");
+  for (std::size_t i = 0; i < objects.size(); ++i) {
+    const SceneObject& object = objects[i];
+    if (json) {
+      print(toLine(toJson(query, object)));
+    } else {
+      writeTable(!scene ? query : fmt::format("{}, object {} at ({:.3g})", query, i + 1, fmt::join(object.points.bounds().center().eval(), ", ")),
+                 object.candidates);
+    }
+  }
+}
+
+}  // namespace
+
+int identify(const Arguments& arguments) {
+  CommandLine line("pcl_copydetect identify CATALOGUE SCAN... [options]",
+                   "Ranks a catalogue's models for each depth scan, with their poses. Scans are files or folders.",
+                   "pcl_copydetect identify parts.db frame.pcd --scene --scale 1000");
+  int top = 10;
+  double scale = 0;
+  std::string method = "default";
+  bool scene = false, json = false;
+  line.option("top", "K", top, "the number of models for each scan (default 10)");
+  line.option("scale", "S", scale, "model units per scan unit: 1000 for models in mm and scans in m");
+  line.flag("scene", scene, "remove the supporting plane, and identify each object on it");
+  line.option("method", "NAME", method, "default, or the paper's retriever alone: rtf or rtf-unary");
+  line.flag("json", json, "write one JSON object a line");
+  const Arguments paths = line.parse(arguments, 2, CommandLine::kMany);
+  const std::map<std::string, ScanMethod> methods{{"default", ScanMethod::kDefault}, {"rtf", ScanMethod::kRtf}, {"rtf-unary", ScanMethod::kRtfUnary}};
+  require(methods.count(method) > 0, "--method must be default, rtf or rtf-unary");
+  require(top > 0, "--top must be positive");
+  require(!line.given("scale") || (scale > 0 && std::isfinite(scale)), "--scale must be positive");
+  const IdentifyOptions options{static_cast<std::size_t>(top), scale > 0 ? std::optional(scale) : std::nullopt, methods.at(method)};
+
+  const Catalogue catalogue(paths[0]);
+  const std::vector<FoundFile> scans = findFiles({paths.begin() + 1, paths.end()}, complain);
+  if (scans.empty()) return kDone;
+  const Identifier identifier(catalogue, showProgress("training"));
+  const auto identify_file = [&](const std::string& file) {
+    Geometry scan = readGeometry(file);
+    return withName(file, [&]() -> std::vector<SceneObject> {
+      if (scene) return identifier.identifyScene(scan, options);
+      std::vector<Candidate> candidates = identifier.identify(scan, options);
+      return {{std::move(scan), std::move(candidates)}};
+    });
+  };
+  const auto work = [&](std::size_t i) { return unlessDoubtful(scans[i], [&] { return identify_file(scans[i].path); }); };
+  const auto deliver = [&](std::size_t i, const std::optional<std::vector<SceneObject>>& objects) {
+    if (objects) write(scans[i].path, *objects, scene, json);
+  };
+  runBatch(scans.size(), work, deliver, complain, showProgress("identifying"));
+  return kDone;
+}
+
+}  // namespace pcl_copydetect::tools
