@@ -9,13 +9,17 @@ find_package(fmt REQUIRED)
 find_package(hwy REQUIRED)
 find_package(meshoptimizer REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(OpenMesh REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(SQLite3 REQUIRED)
 find_package(SQLiteCpp REQUIRED)
 
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(lzf REQUIRED IMPORTED_TARGET liblzf)
+pkg_check_modules(stb REQUIRED stb)
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
+
+find_file(THREE_JS three.min.js PATHS /usr/share/javascript/three REQUIRED DOC "three.js, which reports embed")
 
 if(PCL_COPYDETECT_MPI)
   set(MPI_CXX_SKIP_MPICXX ON)

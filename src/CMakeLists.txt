@@ -1,5 +1,5 @@
-set(core_stages base spatial shape describe shortlist align judge catalogue scan paper attack)
-set(io_stages read report jobs)
+set(core_stages base spatial shape describe shortlist align judge catalogue scan paper)
+set(io_stages read attack report jobs)
 foreach(library core io)
   list(TRANSFORM ${library}_stages APPEND /*.cpp OUTPUT_VARIABLE patterns)
   file(GLOB_RECURSE ${library}_sources CONFIGURE_DEPENDS ${patterns})
@@ -27,6 +27,10 @@ target_link_libraries(pcl_copydetect_io
   PUBLIC pcl_copydetect
   PRIVATE ${CMAKE_DL_LIBS} FastFloat::fast_float fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX
           OpenSSL::Crypto PkgConfig::lzf)
+target_include_directories(pcl_copydetect_io SYSTEM PRIVATE ${stb_INCLUDE_DIRS})
+
+include(../cmake/Embed.cmake)
+embed_text(pcl_copydetect_io ${THREE_JS} report/page.html report/page.css report/page.js report/viewer.js)
 
 set_target_properties(pcl_copydetect pcl_copydetect_io PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
@@ -37,6 +41,9 @@ add_library(pcl_copydetect::io ALIAS pcl_copydetect_io)
 
 pcl_copydetect_add_module(3mf SOURCES read/modules/3mf.cpp LINK FastFloat::fast_float PkgConfig::zip pugixml)
 pcl_copydetect_add_module(scene SOURCES read/modules/scene.cpp LINK assimp::assimp)
+pcl_copydetect_add_module(subdivide SOURCES attack/modules/subdivide.cpp LINK OpenMeshCore)
+# OpenMesh copies values that it has not yet set.
+target_compile_options(pcl_copydetect_subdivide PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-maybe-uninitialized>)
 if(PCL_COPYDETECT_MPI)
   pcl_copydetect_add_module(mpi SOURCES jobs/modules/mpi.cpp LINK MPI::MPI_CXX)
 endif()

@@ -25,6 +25,8 @@ constexpr std::array kCommands{
     Command{"train", train, "prepare a catalogue for scans"},
     Command{"identify", identify, "name the catalogue model that a depth scan shows, with its pose"},
     Command{"info", info, "show what is read from a file"},
+    Command{"attack", attack, "make disguised copies, or a whole test set"},
+    Command{"evaluate", evaluate, "measure the methods on labelled files"},
 };
 
 int dispatch(const Arguments& arguments) {

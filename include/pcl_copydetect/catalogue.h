@@ -32,6 +32,8 @@ class Catalogue {
   using Ptr = std::shared_ptr<Catalogue>;
   enum class Open { kExisting, kOrCreate };
 
+  /// An empty catalogue in memory.
+  Catalogue();
   /// A file that is no catalogue, or is of a newer format, is refused and left as it is.
   explicit Catalogue(const std::filesystem::path& file, Open open = Open::kExisting);
 
@@ -41,6 +43,9 @@ class Catalogue {
   bool remove(const std::string& name);
   /// Adds all models of `other`, in place of any of the same names.
   void merge(const Catalogue& other);
+
+  /// Makes this an exact copy of `other`, training included.
+  void replaceWith(const Catalogue& other);
 
   std::size_t size() const;
   /// In order of name.

@@ -5,6 +5,8 @@
 
 namespace pcl_copydetect {
 
+Catalogue::Catalogue() : store_(std::make_shared<Store>(std::nullopt, true)) {}
+
 Catalogue::Catalogue(const std::filesystem::path& file, Open open)
     : store_(std::make_shared<Store>(file, open == Open::kOrCreate)) {}
 
@@ -18,6 +20,10 @@ bool Catalogue::remove(const std::string& name) {
 
 void Catalogue::merge(const Catalogue& other) {
   store_->merge(*other.store_);
+}
+
+void Catalogue::replaceWith(const Catalogue& other) {
+  store_->replaceWith(*other.store_);
 }
 
 std::size_t Catalogue::size() const {

@@ -1,5 +1,6 @@
 #include "catalogue/database.h"
 
+#include <SQLiteCpp/Backup.h>
 #include <fmt/format.h>
 #include <sqlite3.h>
 
@@ -43,11 +44,12 @@ SQLite::Database connect(const std::filesystem::path& file, bool create) {
 
 }  // namespace
 
-Database::Database(const std::filesystem::path& file, bool create) : name_(file.string()), connection_(connect(file, create)) {
+Database::Database(const std::optional<std::filesystem::path>& file, bool create) : name_(file ? file->string() : "the catalogue in memory"),
+      connection_(file ? connect(*file, create) : SQLite::Database(":memory:", SQLite::OPEN_READWRITE | SQLite::OPEN_NOMUTEX)) {
   const auto blank = [&] { return number("PRAGMA application_id") == 0 && number("SELECT count(*) FROM sqlite_master") == 0; };
   // SQLite takes a file of one byte for an empty database.
   std::error_code ignored;
-  if (std::filesystem::file_size(file, ignored) == 1) throw Error(name_ + ": is not a catalogue");
+  if (file && std::filesystem::file_size(*file, ignored) == 1) throw Error(name_ + ": is not a catalogue");
   // An empty file is what a first `index` leaves if it is killed at once.
   if (read(blank)) {
     write([&] {
@@ -70,6 +72,22 @@ bool Database::writable() const {
   return sqlite3_db_readonly(connection_.getHandle(), "main") == 0;
 }
 
+bool Database::isSameAs(const Database& other) const {
+  std::error_code ignored;
+  return this == &other || std::filesystem::equivalent(connection_.getFilename(), other.connection_.getFilename(), ignored);
+}
+
+void Database::replaceWith(Database& other) {
+  if (isSameAs(other)) return;
+  const std::scoped_lock lock(mutex_, other.mutex_);
+  ++upheavals_;
+  try {
+    if (SQLite::Backup(connection_, other.connection_).executeStep() != SQLITE_DONE) throw Error(name_ + ": is in use");
+  } catch (const SQLite::Exception& error) {
+    fail(error);
+  }
+}
+
 Database::Scope::Scope(Database& owner, const char* begin)
     : database(owner), lock(owner.mutex_), outermost(!owner.in_transaction_), writing(std::string_view(begin) != "BEGIN") {
   if (outermost) database.execute(begin);
@@ -87,7 +105,7 @@ Database::Scope::~Scope() {
   if (!outermost) return;
   database.in_transaction_ = false;
   if (committed) return;
-  if (writing) ++database.failed_writes_;
+  if (writing) ++database.upheavals_;
   for (auto& [sql, statement] : database.statements_) statement.tryReset();
   database.connection_.tryExec("ROLLBACK");
 }

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <string_view>
 
 namespace pcl_copydetect {
@@ -13,11 +14,13 @@ namespace pcl_copydetect {
 /// The catalogue's file: its format, its statements and its transactions.
 class Database {
  public:
-  Database(const std::filesystem::path& file, bool create);
+  Database(const std::optional<std::filesystem::path>& file, bool create);
 
   const std::string& name() const { return name_; }
 
   bool writable() const;
+  bool isSameAs(const Database& other) const;
+  void replaceWith(Database& other);
 
   /// Runs `work` on one unchanging state of the file, with no other thread using the connection.
   template <typename Work>
@@ -53,8 +56,8 @@ class Database {
     return statement.executeStep() ? statement.getColumn(0).getInt64() : 0;
   }
 
-  /// Differs after every change by another connection, and after every failed one here. Caches depend on it.
-  std::int64_t state() { return number("PRAGMA data_version") + (failed_writes_ << 32); }  // NOLINT(*-signed-bitwise)
+  /// Differs after every change by another connection, and after a failed one or a replacement here. Caches depend on it.
+  std::int64_t state() { return number("PRAGMA data_version") + (upheavals_ << 32); }  // NOLINT(*-signed-bitwise)
 
  private:
   template <typename Value>
@@ -105,7 +108,7 @@ class Database {
   std::map<const char*, SQLite::Statement> statements_;
   std::recursive_mutex mutex_;
   bool in_transaction_ = false;
-  std::int64_t failed_writes_ = 0;
+  std::int64_t upheavals_ = 0;
 };
 
 inline std::string_view blobOf(const SQLite::Column& column) {

@@ -40,7 +40,7 @@ Record::Record(std::string name, const Geometry& cleaned_geometry, std::string s
 }
 
 struct Store::Tables {
-  Tables(const std::filesystem::path& file, bool create) : database(file, create) {}
+  Tables(const std::optional<std::filesystem::path>& file, bool create) : database(file, create) {}
 
   /// Called at the start of every transaction that uses what is held in memory.
   void catchUp() {
@@ -101,7 +101,7 @@ struct Store::Tables {
   std::int64_t state = -1, revision = 0;
 };
 
-Store::Store(const std::filesystem::path& file, bool create) : tables_(std::make_unique<Tables>(file, create)) {}
+Store::Store(const std::optional<std::filesystem::path>& file, bool create) : tables_(std::make_unique<Tables>(file, create)) {}
 
 Store::~Store() = default;
 
@@ -147,7 +147,7 @@ std::size_t Store::remove(const std::vector<std::string>& names) {
 }
 
 void Store::merge(Store& other) {
-  if (std::filesystem::equivalent(name(), other.name())) throw Error(name() + ": cannot be merged into itself");
+  if (tables_->database.isSameAs(other.tables_->database)) throw Error(name() + ": cannot be merged into itself");
   Tables &into = *tables_, &from = *other.tables_;
   const auto copy_all = [&] {
     from.catchUp();
@@ -181,6 +181,10 @@ void Store::merge(Store& other) {
     }
   };
   into.change([&] { from.database.read(copy_all); });
+}
+
+void Store::replaceWith(Store& other) {
+  tables_->database.replaceWith(other.tables_->database);
 }
 
 std::size_t Store::size() {

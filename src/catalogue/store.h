@@ -41,7 +41,8 @@ enum class Trained { kRenderings, kPatches, kForest, kNeighbours };
 /// A catalogue's tables. Each call is one transaction, and any thread may make it.
 class Store {
  public:
-  Store(const std::filesystem::path& file, bool create);
+  /// Without a file, it is held in memory.
+  Store(const std::optional<std::filesystem::path>& file, bool create);
   Store(const Store&) = delete;
   Store& operator=(const Store&) = delete;
   ~Store();
@@ -53,6 +54,7 @@ class Store {
   void restamp(const std::vector<StoredModel>& models);
   std::size_t remove(const std::vector<std::string>& names);
   void merge(Store& other);
+  void replaceWith(Store& other);
 
   std::size_t size();
   std::vector<StoredModel> models();

@@ -32,6 +32,19 @@ Json toJson(const std::string& model, const std::string& query, const Match& mat
           {"summary", describe(match)}};
 }
 
+Json toJson(const PaperMeasures& measures) {
+  return {{"lr", measures.lr},
+          {"lr_times_m", measures.lr_times_m},
+          {"kurt", measures.kurt},
+          {"kurt_share", measures.kurt_share},
+          {"corr", measures.corr},
+          {"model_points", measures.model_points},
+          {"query_points", measures.query_points},
+          {"segments", measures.segments},
+          {"downsampling", toString(measures.downsampling)},
+          {"iterations", measures.registration.iterations}};
+}
+
 Json toJson(const std::string& query, const SceneObject& object) {
   Json matches = Json::array();
   for (const Candidate& candidate : object.candidates) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <pcl_copydetect/identify.h>
+#include <pcl_copydetect/paper.h>
 
 #include <nlohmann/json.hpp>
 
@@ -15,6 +16,7 @@ Json toJson(const Eigen::Vector3d& vector);
 /// Sixteen numbers, row by row.
 Json toJson(const Eigen::Affine3d& transform);
 Json toJson(const std::string& model, const std::string& query, const Match& match);
+Json toJson(const PaperMeasures& measures);
 Json toJson(const std::string& query, const SceneObject& object);
 
 }  // namespace pcl_copydetect

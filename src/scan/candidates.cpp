@@ -62,7 +62,7 @@ void ViewSearch::addLeads(std::size_t sight, const std::vector<Silhouette>& silh
   for (const std::vector<Lead>& some : found) leads_.insert(leads_.end(), some.begin(), some.end());
 }
 
-void ViewSearch::follow(std::size_t count) {
+void ViewSearch::follow(std::size_t count, int rounds) {
   std::vector<float> merits(leads_.size());
   std::transform(leads_.begin(), leads_.end(), merits.begin(), [](const Lead& lead) { return lead.merit; });
   const std::size_t first = followed_.size(), start = rough_.size();
@@ -72,7 +72,7 @@ void ViewSearch::follow(std::size_t count) {
   rough_.resize(start + followed_.size() - first);
   parallelFor(followed_.size() - first, [&](std::size_t i) {
     const Lead& lead = followed_[first + i];
-    const FitEffort effort{false, static_cast<int>(TUNE(R1, 1)), TUNE(REACH1, 0.35)};
+    const FitEffort effort{false, rounds, rounds > 1 ? 0.5F : 0.35F};
     rough_[start + i] = {fitted(models_[lead.model].coarse, scan_.sights[lead.sight], lead.pose, effort, scale_.has_value()), lead.model, lead.sight};
   });
 }
@@ -114,31 +114,40 @@ float ViewSearch::wholeScanOn(const ModelFit& fit) const {
   return shareOf(on, tried);
 }
 
-bool ViewSearch::verifies(const ModelFit& fit) const {
-  return fit.score > TUNE(VER, 0.8);
-}
-
-std::vector<ModelFit> ViewSearch::run(const std::vector<float>& prior) {
-  const std::size_t sights = scan_.sights.size();
-  const auto found = [&] { return !fine_.empty() && fine_[0].score > TUNE(STOP, 0.85); };
-  for (std::size_t i = 0; i < sights; ++i) addLeads(i, {scan_.sights[i].silhouette}, 0, prior);
-  follow(TUNE(F1, 32) * sights);
-  refit(TUNE(N1, 3));
-  if (!found()) {
-    for (std::size_t i = 0; i < sights; ++i) addLeads(i, completions(scan_.sights[i].silhouette, TUNE(COMP, 3)), TUNE(HAND, 0.02), prior);
-    follow(TUNE(F2, 80) * sights);
-    refit(TUNE(N2, 4));
-  }
-  if (!found()) {
-    follow(TUNE(F3, 200) * sights);
-    refit(TUNE(N3, 6));
-  }
+std::vector<ModelFit> ViewSearch::bestByModel() const {
   std::vector<ModelFit> best;
   for (const ModelFit& fit : fine_) {
     if (std::none_of(best.begin(), best.end(), [&](const ModelFit& other) { return other.model == fit.model; })) best.push_back(fit);
   }
-  for (ModelFit& fit : best) fit.verified = verifies(fit) && fit.score > best[0].score - 0.02F;
   return best;
+}
+
+std::vector<ModelFit> ViewSearch::run(const std::vector<float>& prior) {
+  const std::size_t sights = scan_.sights.size();
+  const auto found = [&] {
+    const std::vector<ModelFit> best = bestByModel();
+    if (best.empty() || best[0].explained < 0.965F) return false;
+    return (best[0].score > 0.86F && best[0].missing < 0.03F) || (best[0].score > 0.76F && (best.size() == 1 || best[1].score < best[0].score - 0.1F));
+  };
+  const auto add_completed = [&](std::size_t count, float share, float handicap) {
+    for (std::size_t i = 0; i < sights; ++i) addLeads(i, completions(scan_.sights[i].silhouette, count, share), handicap, prior);
+  };
+  // Each guess at what is hidden costs one pass over all views, so a small catalogue affords more.
+  const bool small = among_.size() <= 250;
+  for (std::size_t i = 0; i < sights; ++i) addLeads(i, {scan_.sights[i].silhouette}, 0, prior);
+  follow(24 * sights, 1);
+  refit(3);
+  if (!found()) {
+    add_completed(small ? 6 : 3, 0.25F, 0.02F);
+    follow(TUNE(F2, 80) * sights, 1);
+    refit(4);
+  }
+  if (!found()) {
+    add_completed(small ? 6 : 1, TUNE(DEEP, 0.7), TUNE(HAND, 0.03));
+    follow((small ? TUNE(F3, 400) : 150) * sights, small ? 2 : 1);
+    refit(small ? 10 : 5);
+  }
+  return bestByModel();
 }
 
 }  // namespace pcl_copydetect

@@ -8,7 +8,6 @@ namespace pcl_copydetect {
 
 struct ModelFit : Fit {
   std::size_t model = 0, sight = 0;
-  bool verified = false;
 };
 
 /// Finds the models whose views look like a scan, and fits them to it.
@@ -18,7 +17,7 @@ class ViewSearch {
   ViewSearch(const Scan& scan, const std::vector<ModelViews>& models, std::vector<std::uint32_t> among,
              std::optional<double> scale);
 
-  /// One fit for each of the best models, best first. It looks further only while none is verified. `prior` raises
+  /// One fit for each of the best models, best first. It looks further only while none fits well. `prior` raises
   /// the models that other evidence favours.
   std::vector<ModelFit> run(const std::vector<float>& prior);
 
@@ -33,12 +32,12 @@ class ViewSearch {
   };
 
   void addLeads(std::size_t sight, const std::vector<Silhouette>& silhouettes, float handicap, const std::vector<float>& prior);
-  void follow(std::size_t count);
+  void follow(std::size_t count, int rounds);
   void refit(std::size_t count);
   /// The size that a model must have in a sight, if the scale is known.
   std::optional<float> sizeOf(std::size_t model, std::size_t sight) const;
   float wholeScanOn(const ModelFit& fit) const;
-  bool verifies(const ModelFit& fit) const;
+  std::vector<ModelFit> bestByModel() const;
 
   const Scan& scan_;
   const std::vector<ModelViews>& models_;

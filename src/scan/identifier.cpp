@@ -58,7 +58,7 @@ Ranking rankByAll(const Scan& scan, const TrainedCatalogue& trained, const Ident
   for (float& score : ranking.scores) score /= 2.001F * most;
   for (std::size_t i = 0; i < ranking.fits.size(); ++i) {
     const ModelFit& fit = ranking.fits[i];
-    const bool plausible = fit.score > TUNE(PLAUS, 0.6) && fit.score > ranking.fits[0].score - TUNE(NEAR, 0.1);
+    const bool plausible = fit.score > TUNE(PLAUS, 0.5) && fit.score > ranking.fits[0].score - TUNE(NEAR, 0.1);
     if (plausible && i < 5) ranking.scores[fit.model] = (1 + fit.score) / 2;
   }
   const std::vector<std::uint32_t> first = bestOf(ranking.scores, 1);
@@ -66,6 +66,23 @@ Ranking rankByAll(const Scan& scan, const TrainedCatalogue& trained, const Ident
     for (ModelFit fit : ViewSearch(scan, trained.views, first, options.scale).run(evidence)) ranking.fits.push_back(fit);
   }
   return ranking;
+}
+
+bool areTwins(const StoredModel& a, const StoredModel& b) {
+  using Numbers = Eigen::Matrix<std::int8_t, kCodeSize, 1>;
+  return (Numbers(a.codes[0].data()).cast<int>() - Numbers(b.codes[0].data()).cast<int>()).squaredNorm() < 60;
+}
+
+/// A fit that leaves nothing over speaks for itself. A rougher one must be far better than that of any other shape.
+bool isVerified(const ModelFit& fit, const std::vector<ModelFit>& fits, const TrainedCatalogue& trained, bool scale_known) {
+  float rival = 0.5F;
+  for (const ModelFit& other : fits) {
+    if (other.score > fit.score + 0.02F) return false;
+    if (!areTwins(trained.models[other.model], trained.models[fit.model])) rival = std::max(rival, other.score);
+  }
+  const float lead = fit.score - rival;
+  return (fit.score > 0.86F && fit.explained > 0.985F && fit.missing < 0.03F && lead > 0) ||
+         (fit.score > 0.75F && fit.explained > 0.96F && lead > 0.06F) || (scale_known && lead > 0.18F);
 }
 
 std::vector<Candidate> candidatesFor(const Scan& scan, const TrainedCatalogue& trained, const IdentifyOptions& options) {
@@ -76,7 +93,7 @@ std::vector<Candidate> candidatesFor(const Scan& scan, const TrainedCatalogue& t
     Candidate& candidate = candidates.emplace_back(Candidate{trained.models[i].name, trained.models[i].sha256, ranking.scores[i], false, {}});
     for (const ModelFit& fit : ranking.fits) {
       if (fit.model != i) continue;
-      candidate.verified = fit.verified;
+      candidate.verified = isVerified(fit, ranking.fits, trained, options.scale.has_value());
       candidate.pose = poseOf(fit, scan, trained.views[i]);
     }
   }

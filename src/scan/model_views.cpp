@@ -8,22 +8,6 @@
 namespace pcl_copydetect {
 namespace {
 
-Mesh compacted(const Points& vertices, std::vector<Triangle> triangles) {
-  Mesh mesh;
-  std::vector<std::uint32_t> places(vertices.size(), UINT32_MAX);
-  for (Triangle& triangle : triangles) {
-    for (std::uint32_t& corner : triangle) {
-      if (places[corner] == UINT32_MAX) {
-        places[corner] = mesh.vertices.size();
-        mesh.vertices.push_back(vertices[corner]);
-      }
-      corner = places[corner];
-    }
-  }
-  mesh.triangles = std::move(triangles);
-  return mesh;
-}
-
 /// A cloud is drawn as overlapping scales, one for each sample.
 Mesh meshOf(const Shape& shape) {
   if (shape.isMesh()) return compacted(shape.vertices(), simplified(shape.vertices(), shape.triangles(), 6000, 0.002F));

@@ -38,6 +38,22 @@ void fill(const Eigen::Vector3f* a, const Eigen::Vector3f* b, const Eigen::Vecto
 
 }  // namespace
 
+Mesh compacted(const Points& vertices, std::vector<Triangle> triangles) {
+  Mesh mesh;
+  std::vector<std::uint32_t> places(vertices.size(), UINT32_MAX);
+  for (Triangle& triangle : triangles) {
+    for (std::uint32_t& corner : triangle) {
+      if (places[corner] == UINT32_MAX) {
+        places[corner] = mesh.vertices.size();
+        mesh.vertices.push_back(vertices[corner]);
+      }
+      corner = places[corner];
+    }
+  }
+  mesh.triangles = std::move(triangles);
+  return mesh;
+}
+
 Camera Camera::around(const Eigen::AlignedBox2f& box, float pixel, float nearness) {
   const Eigen::Array2i size = (box.sizes().array() / pixel).cast<int>() + 2;
   return {box.min(), pixel, size.x(), size.y(), nearness};

@@ -12,6 +12,9 @@ struct Mesh {
   std::vector<Triangle> triangles;
 };
 
+/// The triangles with only the vertices that they use.
+Mesh compacted(const Points& vertices, std::vector<Triangle> triangles);
+
 /// It looks along z from (0, 0, -1 / nearness), at a window in the plane z = 0. A nearness of 0 gives parallel rays.
 struct Camera {
   Eigen::Vector2f corner;

@@ -94,12 +94,7 @@ float spacingOf(const Points& points) {
 
 Scan::Scan(const Geometry& cleaned_object, const std::vector<Eigen::Vector3d>& surroundings) {
   Geometry cloud;
-  if (cleaned_object.isMesh()) {
-    const Shape shape(cleaned_object);
-    for (const SurfacePoint& sample : shape.samples()) cloud.points.push_back(shape.frame().outward() * sample.at.cast<double>());
-  } else {
-    cloud.points = thinned(cleaned_object.points, kMostPoints);
-  }
+  cloud.points = cleaned_object.isMesh() ? surfaceOf(cleaned_object) : thinned(cleaned_object.points, kMostPoints);
   const auto require_enough = [&] {
     if (cloud.points.size() < kFewestPoints) throw Error("has too few points to show a surface; it needs 50");
   };

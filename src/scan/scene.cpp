@@ -120,7 +120,7 @@ std::vector<Geometry> objectsIn(const Geometry& cleaned_frame) {
   std::iota(all.begin(), all.end(), 0);
   std::vector<Geometry> objects;
   for (const Indices& object : Scene(points, sensor).objectsOn(all, supportOf(points, sensor), 0)) {
-    objects.push_back({reordered(cloud.points, object), {}, cleaned_frame.viewpoint, ""});
+    objects.push_back({reordered(cloud.points, object), {}, cleaned_frame.viewpoint, cleaned_frame.sha256});
   }
   std::stable_sort(objects.begin(), objects.end(), [](const Geometry& a, const Geometry& b) { return a.points.size() > b.points.size(); });
   return objects;

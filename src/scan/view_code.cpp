@@ -98,7 +98,7 @@ ViewWaves wavesOf(const ViewBlock& block, std::size_t lane) {
   return waves;
 }
 
-std::vector<Silhouette> completions(const Silhouette& silhouette, std::size_t count) {
+std::vector<Silhouette> completions(const Silhouette& silhouette, std::size_t count, float share) {
   constexpr std::size_t kSides = 36;
   struct Side {
     Eigen::Vector2f outward;
@@ -111,9 +111,9 @@ std::vector<Silhouette> completions(const Silhouette& silhouette, std::size_t co
     std::vector<std::pair<float, float>> heights;
     for (const Eigen::Vector4f& point : silhouette) heights.emplace_back(outward.dot(point.head<2>()), point.w());
     std::sort(heights.begin(), heights.end(), std::greater<>());
-    const float edge = heightWithBeyond(heights, 0.002F), strip = heightWithBeyond(heights, 0.25F);
-    sides.push_back({outward, edge, strip});
-    abruptness.push_back((edge - strip) / (edge - heightWithBeyond(heights, 0.05F) + 0.01F));
+    const float edge = heightWithBeyond(heights, 0.002F), quarter = heightWithBeyond(heights, 0.25F);
+    sides.push_back({outward, edge, heightWithBeyond(heights, share)});
+    abruptness.push_back((edge - quarter) / (edge - heightWithBeyond(heights, 0.05F) + 0.01F));
   }
   std::vector<Silhouette> guesses;
   std::vector<Eigen::Vector2f> taken;

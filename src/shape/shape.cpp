@@ -70,4 +70,14 @@ std::optional<Eigen::Vector3f> Shape::standIn(const Eigen::Vector3f& point, floa
   return cloud_.point(nearest.index);
 }
 
+std::vector<Eigen::Vector3d> surfaceOf(const Geometry& geometry) {
+  if (!geometry.isMesh()) return geometry.points;
+  const Frame frame = frameOf(geometry);
+  std::vector<Eigen::Vector3d> points;
+  for (const SurfacePoint& sample : sampleMesh(frame.inward(geometry.points), geometry.triangles, 3 * kMeshSamples).points) {
+    points.push_back(frame.outward() * sample.at.cast<double>());
+  }
+  return points;
+}
+
 }  // namespace pcl_copydetect

@@ -71,4 +71,7 @@ class Shape {
   Lazy<ProximityGrid> grid_;
 };
 
+/// A cloud's points, or points spread evenly over a mesh, in the geometry's own coordinates.
+std::vector<Eigen::Vector3d> surfaceOf(const Geometry& geometry);
+
 }  // namespace pcl_copydetect

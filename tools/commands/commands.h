@@ -14,6 +14,8 @@ int search(const Arguments& arguments);
 int dedup(const Arguments& arguments);
 int train(const Arguments& arguments);
 int identify(const Arguments& arguments);
+int attack(const Arguments& arguments);
+int evaluate(const Arguments& arguments);
 int info(const Arguments& arguments);
 
 }  // namespace pcl_copydetect::tools

@@ -1,8 +1,11 @@
 #include <fmt/format.h>
 #include <pcl_copydetect/io.h>
 
+#include "base/naming.h"
 #include "commands/commands.h"
 #include "common/output.h"
+#include "common/paper_options.h"
+#include "common/reporting.h"
 #include "common/results.h"
 #include "jobs/batch.h"
 #include "judge/verdict.h"
@@ -24,16 +27,34 @@ std::vector<Pair> readPairs(const std::string& list) {
   return pairs;
 }
 
-Match compareFiles(const Pair& files) {
+Comparison compareFiles(const Pair& files, const PaperChoice& paper) {
+  if (paper.method() != CompareMethod::kDefault) {
+    std::array<Geometry, 2> geometries;
+    parallelFor(2, [&](std::size_t i) { geometries[i] = readGeometry(files[i]); });
+    return withName(files[1] + " against " + files[0], [&] { return pcl_copydetect::compare(geometries[0], geometries[1], paper.method(), paper.options()); });
+  }
   std::array<std::unique_ptr<Described>, 2> shapes;
   parallelFor(2, [&](std::size_t i) { shapes[i] = readShape(files[i]); });
-  return pcl_copydetect::compare(*shapes[0], *shapes[1]);
+  return {pcl_copydetect::compare(*shapes[0], *shapes[1]), std::nullopt};
+}
+
+void write(const Results& results, const Pair& files, const Comparison& result, const PaperChoice& paper, bool with_names) {
+  if (results.json()) {
+    Json line = toJson(files[0], files[1], result);
+    if (result.measures) line.update(toJson(*result.measures));
+    line["summary"] = paper.summaryOf(result);
+    print(toLine(line));
+  } else if (results.csv()) {
+    results.printRow(PaperChoice::cellsOf(result), files[0], files[1], &result);
+  } else {
+    show((with_names ? fmt::format("{} against {}: ", files[1], files[0]) : "") + paper.summaryOf(result));
+    if (result.measures) show("  " + describe(*result.measures));
+  }
 }
 
 void saveAligned(const std::string& file, const Pair& files, const Match& match) {
   const Geometry query = readGeometry(files[1]);
-  writeGeometry(file, transformed(query, match.transform),
-                {{"distance", distancesToModel(readGeometry(files[0]), query, match.transform)}});
+  writeGeometry(file, transformed(query, match.transform), {{"distance", distancesToModel(readGeometry(files[0]), query, match.transform)}});
 }
 
 }  // namespace
@@ -45,27 +66,30 @@ int compare(const Arguments& arguments) {
   std::string list, aligned;
   line.option("pairs", "FILE", list, "compare the pairs in FILE: a model, a tab and a query on each line");
   line.option("aligned", "FILE", aligned, "save the query on the model, with each point's distance, as PLY or PCD");
+  Reporting report(line);
   Results results(line);
+  PaperChoice paper(line);
   const Arguments files = line.parse(arguments, 0, 2);
   require(files.size() == (line.given("pairs") ? 0 : 2), "compare takes either MODEL and QUERY, or --pairs FILE");
-  require(!line.given("aligned") || !line.given("pairs"), "--aligned is for a single pair");
+  require(!line.given("pairs") || !(line.given("aligned") || line.given("draw")), "--aligned and --draw are for a single pair");
   requireNewOutput(aligned, files);
-  results.begin();
+  paper.check(line);
+  require(!report.wanted() || paper.method() != CompareMethod::kPaper, "the paper's verdicts are no evidence, and get no --report");
+  report.check();
+  results.begin(paper.columns());
 
   const std::vector<Pair> pairs = files.empty() ? readPairs(list) : std::vector<Pair>{{files[0], files[1]}};
-  const auto deliver = [&](std::size_t i, const Match& match) {
-    const auto& [model, query] = pairs[i];
-    results.note(match);
-    if (results.json()) {
-      print(toLine(toJson(model, query, match)));
-    } else if (results.csv()) {
-      results.printRow({}, model, query, &match);
-    } else {
-      show(files.empty() ? fmt::format("{} against {}: {}", query, model, describe(match)) : describe(match));
-    }
-    if (!aligned.empty()) saveAligned(aligned, pairs[i], match);
+  bool any = false;
+  const auto deliver = [&](std::size_t i, const Comparison& result) {
+    any = true;
+    write(results, pairs[i], result, paper, files.empty());
+    results.note(result);
+    report.add({pairs[i][1], Reporting::file(pairs[i][0]), Reporting::file(pairs[i][1]), Match(result)});
+    if (!aligned.empty()) saveAligned(aligned, pairs[i], result);
+    paper.draw(pairs[i][0], pairs[i][1], result);
   };
-  runBatch(pairs.size(), [&](std::size_t i) { return compareFiles(pairs[i]); }, deliver, complain, showProgress("comparing"));
+  runBatch(pairs.size(), [&](std::size_t i) { return compareFiles(pairs[i], paper); }, deliver, complain, showProgress("comparing"));
+  if (any) report.write("Comparison of 3D models");
   return results.finish();
 }
 

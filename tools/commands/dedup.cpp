@@ -4,6 +4,7 @@
 
 #include "commands/commands.h"
 #include "common/ranks.h"
+#include "common/reporting.h"
 #include "common/results.h"
 
 namespace pcl_copydetect::tools {
@@ -36,8 +37,10 @@ int dedup(const Arguments& arguments) {
   std::string catalogue;
   line.option("against", "PATH", against, "show only groups that also have a file from here; may be repeated");
   line.option("catalogue", "FILE", catalogue, "index the files here, so that a repeated or killed job need not read them all again");
+  Reporting report(line);
   Results results(line);
   const Arguments paths = line.parse(arguments, 1, CommandLine::kMany);
+  report.check();
 
   Ranks ranks;
   if (ranks.cluster().leads()) results.begin({"group"});
@@ -49,9 +52,13 @@ int dedup(const Arguments& arguments) {
   if (!ranks.cluster().leads()) return kDone;
   for (std::size_t i = 0; i < groups.size(); ++i) {
     write(results, i + 1, groups[i]);
-    for (const Duplicate& copy : groups[i].copies) results.note(copy.match);
+    for (const Duplicate& copy : groups[i].copies) {
+      results.note(copy.match);
+      report.add({groups[i].first, Reporting::file(groups[i].first), Reporting::file(copy.file), copy.match});
+    }
   }
   if (groups.empty()) tell("no duplicates found");
+  report.write(fmt::format("Groups of duplicates: {}", groups.size()));
   return results.finish();
 }
 

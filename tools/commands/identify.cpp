@@ -5,6 +5,7 @@
 #include "base/naming.h"
 #include "commands/commands.h"
 #include "common/output.h"
+#include "common/reporting.h"
 #include "jobs/batch.h"
 #include "report/json.h"
 
@@ -32,6 +33,20 @@ void write(const std::string& query, const std::vector<SceneObject>& objects, bo
   }
 }
 
+void addToReport(Reporting& report, const Catalogue& catalogue, const std::string& file, const std::vector<SceneObject>& objects) {
+  constexpr std::size_t kShown = 5;
+  if (objects.empty()) report.add({file, {}, Reporting::file(file), {}});
+  for (std::size_t i = 0; i < objects.size(); ++i) {
+    const auto points = std::make_shared<Geometry>(objects[i].points);
+    const std::string heading = objects.size() == 1 ? file : fmt::format("Object {} in {}", i + 1, file);
+    for (std::size_t rank = 0; rank < std::min(kShown, objects[i].candidates.size()); ++rank) {
+      const Candidate& candidate = objects[i].candidates[rank];
+      const auto load = [&catalogue, name = candidate.model] { return catalogue.geometry(name); };
+      report.add({heading, {candidate.model, load}, {file, [points] { return *points; }}, candidate});
+    }
+  }
+}
+
 }  // namespace
 
 int identify(const Arguments& arguments) {
@@ -46,12 +61,14 @@ int identify(const Arguments& arguments) {
   line.option("scale", "S", scale, "model units per scan unit: 1000 for models in mm and scans in m");
   line.flag("scene", scene, "remove the supporting plane, and identify each object on it");
   line.option("method", "NAME", method, "default, or the paper's retriever alone: rtf or rtf-unary");
+  Reporting report(line);
   line.flag("json", json, "write one JSON object a line");
   const Arguments paths = line.parse(arguments, 2, CommandLine::kMany);
   const std::map<std::string, ScanMethod> methods{{"default", ScanMethod::kDefault}, {"rtf", ScanMethod::kRtf}, {"rtf-unary", ScanMethod::kRtfUnary}};
   require(methods.count(method) > 0, "--method must be default, rtf or rtf-unary");
   require(top > 0, "--top must be positive");
   require(!line.given("scale") || (scale > 0 && std::isfinite(scale)), "--scale must be positive");
+  report.check();
   const IdentifyOptions options{static_cast<std::size_t>(top), scale > 0 ? std::optional(scale) : std::nullopt, methods.at(method)};
 
   const Catalogue catalogue(paths[0]);
@@ -68,9 +85,12 @@ int identify(const Arguments& arguments) {
   };
   const auto work = [&](std::size_t i) { return unlessDoubtful(scans[i], [&] { return identify_file(scans[i].path); }); };
   const auto deliver = [&](std::size_t i, const std::optional<std::vector<SceneObject>>& objects) {
-    if (objects) write(scans[i].path, *objects, scene, json);
+    if (!objects) return;
+    write(scans[i].path, *objects, scene, json);
+    if (report.wanted()) addToReport(report, catalogue, scans[i].path, *objects);
   };
   runBatch(scans.size(), work, deliver, complain, showProgress("identifying"));
+  report.write("Scans identified");
   return kDone;
 }
 

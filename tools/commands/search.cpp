@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
+#include "catalogue/store.h"
 #include "commands/commands.h"
 #include "common/ranks.h"
+#include "common/reporting.h"
 #include "common/results.h"
 #include "jobs/searching.h"
 
@@ -22,6 +24,18 @@ void write(Results& results, const std::string& query, const std::vector<Hit>& h
   }
 }
 
+/// From whichever shard has it, whether or not that is this rank's.
+Geometry storedGeometry(const Arguments& catalogues, const Hit& hit) {
+  Cluster alone;
+  for (const std::string& name : catalogues) {
+    Shards shards(name, alone, Catalogue::Open::kExisting);
+    Store& store = shards.home(hit.model)->store();
+    const std::optional<StoredModel> model = store.find(hit.model);
+    if (model && model->sha256 == hit.model_sha256) return shards.home(hit.model)->geometry(hit.model);
+  }
+  throw Error(hit.model + ": has left the catalogue");
+}
+
 }  // namespace
 
 int search(const Arguments& arguments) {
@@ -30,9 +44,11 @@ int search(const Arguments& arguments) {
                    "pcl_copydetect search protected.db uploads/ --csv > findings.csv");
   int top = 10;
   line.option("top", "K", top, "the most matches for a query (default 10)");
+  Reporting report(line);
   Results results(line);
   const Arguments paths = line.parse(arguments, 2, CommandLine::kMany);
   require(top > 0, "--top must be positive");
+  report.check();
   const auto queries = std::find_if_not(paths.begin() + 1, paths.end(), Shards::exist);
   require(queries != paths.end(), "there is no query after the catalogues");
 
@@ -42,9 +58,15 @@ int search(const Arguments& arguments) {
   if (ranks.cluster().leads()) results.begin();
   const auto deliver = [&](const std::string& query, const std::vector<Hit>& hits) {
     write(results, query, hits);
-    for (const Hit& hit : hits) results.note(hit);
+    if (hits.empty()) report.add({query, {}, Reporting::file(query), {}});
+    for (const Hit& hit : hits) {
+      results.note(hit);
+      const auto load = [&, hit] { return storedGeometry({paths.begin(), queries}, hit); };
+      report.add({query, {hit.model, load}, Reporting::file(query), Match(hit)});
+    }
   };
   searchFiles(catalogues, ranks.cluster(), ranks.findFiles({queries, paths.end()}), top, deliver, complain, ranks.progress("searching"));
+  if (ranks.cluster().leads()) report.write("Search for copies");
   return results.finish();
 }
 

@@ -7,6 +7,8 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <chrono>
 
+#include "read/text.h"
+
 namespace pcl_copydetect::tools {
 namespace {
 
@@ -40,7 +42,7 @@ void tell(std::string_view message) {
 void printCsv(const std::vector<std::string>& cells) {
   std::vector<std::string> quoted;
   for (std::string cell : cells) {
-    if (cell.find_first_of("=+-@\t\r") == 0) cell.insert(0, "'");
+    if (double number = 0; cell.find_first_of("=+-@\t\r") == 0 && !parseNumber(cell, number)) cell.insert(0, "'");
     const bool plain = cell.find_first_of("\",;\r\n\t") == std::string::npos;
     quoted.push_back(plain ? cell : '"' + boost::replace_all_copy(cell, "\"", "\"\"") + '"');
   }

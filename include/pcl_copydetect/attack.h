@@ -1,0 +1,38 @@
+#pragma once
+
+#include <pcl_copydetect/geometry.h>
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+// What people do to a model before passing it on. These functions are in the target pcl_copydetect::io.
+namespace pcl_copydetect {
+
+/// One attack, written as a name and perhaps a strength:
+///
+///     crop-P       slices off P% of the area       noise-P      moves vertices by up to P% of the mean radius
+///     quantise-B   rounds coordinates to B bits    smooth-N     N rounds of Laplacian smoothing
+///     simplify-P   removes P% of the triangles     reorder      shuffles vertices and triangles
+///     similarity   turns, scales and shifts        mirror       reflects
+///     subdivide-loop, subdivide-midpoint, subdivide-sqrt3      scan   one frame of a Kinect-class depth camera
+class Attack {
+ public:
+  /// Throws std::invalid_argument, saying what is wrong with the name.
+  explicit Attack(std::string_view name);
+
+  const std::string& name() const { return name_; }
+
+  /// The same seed gives the same result. Throws Error if the attack needs triangles and there are none.
+  Geometry apply(const Geometry& geometry, std::uint64_t seed) const;
+
+ private:
+  std::string name_;
+  std::size_t kind_ = 0;
+  double strength_ = 0;
+};
+
+/// The 21 attacks of the paper's HM25 set. The similarity transform comes three times.
+std::vector<Attack> hm25Attacks();
+
+}  // namespace pcl_copydetect

@@ -1,0 +1,28 @@
+#pragma once
+
+// PCL's libraries hold its kd-tree compiled for its own point types only, so its definitions come along.
+#include <pcl/kdtree/kdtree_flann.h>
+#include <pcl/point_representation.h>
+#include <pcl/point_types.h>
+#include <pcl/register_point_struct.h>
+
+#include <pcl/kdtree/impl/kdtree_flann.hpp>
+
+namespace pcl_copydetect {
+
+/// A scale-invariant spin image; see SpinImage.
+struct SisiSignature128 {
+  float histogram[128] = {};  // NOLINT(*-avoid-c-arrays): as PCL's fields must be
+
+  static constexpr int descriptorSize() { return 128; }
+};
+
+}  // namespace pcl_copydetect
+
+// NOLINTNEXTLINE
+POINT_CLOUD_REGISTER_POINT_STRUCT(pcl_copydetect::SisiSignature128, (float[128], histogram, sisi))
+
+/// Makes PCL's kd-trees search all 128 numbers, and not only the first three.
+template <>
+class pcl::DefaultPointRepresentation<pcl_copydetect::SisiSignature128>
+    : public pcl::DefaultFeatureRepresentation<pcl_copydetect::SisiSignature128> {};

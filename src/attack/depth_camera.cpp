@@ -1,0 +1,35 @@
+#include "attack/edits.h"
+#include "scan/render.h"
+#include "shape/frame.h"
+
+namespace pcl_copydetect::edits {
+
+/// The object is 25 cm across, and stands 0.8 m in front of a camera at the origin that looks along z.
+// NOLINTNEXTLINE(performance-unnecessary-value-param): all attacks have one signature
+Geometry scan(Geometry geometry, double /*strength*/, Random& random) {
+  constexpr float kDistance = 0.8F, kRadius = 0.125F, kFocalPixels = 575;
+  constexpr double kDepthNoise = 0.0012, kDisparityStep = 0.00285;  // m; 1 / m
+  const Mesh mesh{frameOf(geometry).inward(geometry.points), geometry.triangles};
+  float radius = 0;
+  for (const Eigen::Vector3f& vertex : mesh.vertices) radius = std::max(radius, vertex.norm());
+  const Eigen::Vector2f corner = Eigen::Vector2f::Constant(1.1F * kRadius);
+  const Camera camera = Camera::around({-corner, corner}, kDistance / kFocalPixels, 1 / kDistance);
+  // Nobody scans a plate edge on, so the fullest of a few sides is taken.
+  std::vector<SeenPoint> seen;
+  for (int side = 0; side < 3; ++side) {
+    const Pose pose(kRadius / radius * random.rotation().cast<float>());
+    std::vector<SeenPoint> other = seenPoints(mesh, pose, camera, render(mesh, pose, camera));
+    if (other.size() > seen.size()) seen.swap(other);
+  }
+  Geometry frame;
+  frame.viewpoint = Eigen::Vector3d::Zero();
+  for (const SeenPoint& point : seen) {
+    if (point.facing < random.uniform(0.15, 0.3)) continue;
+    const Eigen::Vector3d at = point.at.cast<double>() + Eigen::Vector3d(0, 0, kDistance);
+    const double depth = at.z() + kDepthNoise * random.normal() / std::sqrt(point.facing);
+    frame.points.emplace_back(at / at.z() / (kDisparityStep * std::round(1 / depth / kDisparityStep)));
+  }
+  return frame;
+}
+
+}  // namespace pcl_copydetect::edits

@@ -1,0 +1,129 @@
+#include "attack/edits.h"
+
+#include <numeric>
+#include <utility>
+
+#include "base/statistics.h"
+#include "catalogue/packing.h"
+#include "read/module.h"
+#include "shape/shape.h"
+
+namespace pcl_copydetect::edits {
+namespace {
+
+Eigen::Vector3d meanOf(const std::vector<Eigen::Vector3d>& points) {
+  return std::accumulate(points.begin(), points.end(), Eigen::Vector3d::Zero().eval()) / static_cast<double>(points.size());
+}
+
+Geometry subdivided(Geometry mesh, bool by_loop) {
+  loadFromModule<decltype(pclCopydetectSubdivide)>("subdivide", "pclCopydetectSubdivide", "the subdivision module is missing")(mesh, by_loop);
+  return mesh;
+}
+
+}  // namespace
+
+Geometry crop(Geometry geometry, double strength, Random& random) {
+  const Shape shape(geometry);
+  const Eigen::Vector3d normal = random.direction();
+  std::vector<float> sample_heights;
+  for (const SurfacePoint& sample : shape.samples()) sample_heights.push_back(sample.at.dot(normal.cast<float>()));
+  const double level = quantile(sample_heights, 1 - strength / 100);
+  const Eigen::Vector3d up = shape.frame().axes * normal / shape.frame().radius;
+  const auto height = [&](const Eigen::Vector3d& point) { return up.dot(point - shape.frame().centre) - level; };
+  auto& points = geometry.points;
+  if (!geometry.isMesh()) {
+    points.erase(std::remove_if(points.begin(), points.end(), [&](const auto& point) { return height(point) > 0; }), points.end());
+    return geometry;
+  }
+  for (const Triangle& triangle : std::exchange(geometry.triangles, {})) {
+    std::vector<std::uint32_t> kept;
+    for (int k = 0; k < 3; ++k) {
+      const std::uint32_t from = triangle[k], to = triangle[(k + 1) % 3];
+      if (height(points[from]) <= 0) kept.push_back(from);
+      if ((height(points[from]) <= 0) == (height(points[to]) <= 0)) continue;
+      // From the lower index, so that both triangles on an edge get the very same point.
+      const Eigen::Vector3d a = points[std::min(from, to)], b = points[std::max(from, to)];
+      kept.push_back(points.size());
+      points.emplace_back(a + height(a) / (height(a) - height(b)) * (b - a));
+    }
+    for (std::size_t k = 2; k < kept.size(); ++k) geometry.triangles.push_back({kept[0], kept[k - 1], kept[k]});
+  }
+  if (!geometry.isMesh()) throw Error("nothing is left of it");
+  return geometry;
+}
+
+Geometry noise(Geometry geometry, double strength, Random& random) {
+  const Eigen::Vector3d centre = meanOf(geometry.points);
+  double radius = 0;
+  for (const Eigen::Vector3d& point : geometry.points) radius += (point - centre).norm() / static_cast<double>(geometry.points.size());
+  for (Eigen::Vector3d& point : geometry.points) point += strength / 100 * radius * random.uniformVector(-1, 1);
+  return geometry;
+}
+
+Geometry quantise(Geometry geometry, double strength, Random& /*random*/) {
+  const Eigen::AlignedBox3d box = geometry.bounds();
+  const Eigen::Array3d step = box.sizes().array().max(1e-200) / (std::exp2(strength) - 1);
+  for (Eigen::Vector3d& point : geometry.points) point = box.min().array() + step * ((point - box.min()).array() / step).round();
+  return geometry;
+}
+
+Geometry smooth(Geometry geometry, double strength, Random& /*random*/) {
+  constexpr double kStep = 0.1;
+  std::vector<std::pair<std::uint32_t, std::uint32_t>> edges;
+  for (const auto& [a, b, c] : geometry.triangles) edges.insert(edges.end(), {std::minmax(a, b), std::minmax(b, c), std::minmax(c, a)});
+  std::sort(edges.begin(), edges.end());
+  edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
+  for (int round = 0; round < static_cast<int>(strength); ++round) {
+    std::vector<Eigen::Vector4d> sums(geometry.points.size(), Eigen::Vector4d::Zero());
+    for (const auto& [a, b] : edges) {
+      sums[a] += geometry.points[b].homogeneous();
+      sums[b] += geometry.points[a].homogeneous();
+    }
+    for (std::size_t i = 0; i < sums.size(); ++i) geometry.points[i] += kStep * (sums[i].hnormalized() - geometry.points[i]);
+  }
+  return geometry;
+}
+
+Geometry simplify(Geometry geometry, double strength, Random& /*random*/) {
+  const auto count = static_cast<std::size_t>((1 - strength / 100) * static_cast<double>(geometry.triangles.size()));
+  geometry.triangles = simplified(frameOf(geometry).inward(geometry.points), geometry.triangles, std::max<std::size_t>(4, count), 1);
+  return geometry;
+}
+
+Geometry reorder(Geometry geometry, double /*strength*/, Random& random) {
+  random.shuffle(geometry.triangles);
+  if (!geometry.isMesh()) random.shuffle(geometry.points);  // a mesh's are renumbered in its triangles' order
+  return geometry;
+}
+
+Geometry similarity(Geometry geometry, double /*strength*/, Random& random) {
+  const Eigen::Vector3d centre = meanOf(geometry.points), shift = geometry.bounds().diagonal().norm() * random.uniformVector(-1, 1);
+  const Eigen::Matrix3d turn = random.rotation();
+  const Eigen::Affine3d linear(std::pow(10, random.uniform(-1, 1)) * turn);
+  return transformed(std::move(geometry), linear * Eigen::Translation3d(shift - centre));
+}
+
+Geometry mirror(Geometry geometry, double /*strength*/, Random& /*random*/) {
+  const Eigen::Translation3d back(2 * geometry.bounds().center().x(), 0, 0);
+  return transformed(std::move(geometry), back * Eigen::Scaling(-1.0, 1.0, 1.0));
+}
+
+Geometry midpoint(Geometry geometry, double /*strength*/, Random& /*random*/) {
+  auto& points = geometry.points;
+  for (const auto& [a, b, c] : std::exchange(geometry.triangles, {})) {
+    const auto ab = static_cast<std::uint32_t>(points.size()), bc = ab + 1, ca = ab + 2;
+    points.insert(points.end(), {(points[a] + points[b]) / 2, (points[b] + points[c]) / 2, (points[c] + points[a]) / 2});
+    geometry.triangles.insert(geometry.triangles.end(), {{a, ab, ca}, {b, bc, ab}, {c, ca, bc}, {ab, bc, ca}});
+  }
+  return geometry;
+}
+
+Geometry loop(Geometry geometry, double /*strength*/, Random& /*random*/) {
+  return subdivided(std::move(geometry), true);
+}
+
+Geometry sqrt3(Geometry geometry, double /*strength*/, Random& /*random*/) {
+  return subdivided(std::move(geometry), false);
+}
+
+}  // namespace pcl_copydetect::edits

@@ -1,0 +1,44 @@
+#include <OpenMesh/Core/Mesh/TriMesh_ArrayKernelT.hh>
+#include <OpenMesh/Core/System/omstream.hh>
+#include <OpenMesh/Tools/Subdivider/Uniform/LoopT.hh>
+#include <OpenMesh/Tools/Subdivider/Uniform/Sqrt3T.hh>
+
+#include "attack/edits.h"
+
+namespace {
+
+struct Doubles : OpenMesh::DefaultTraits {
+  using Point = OpenMesh::Vec3d;
+};
+using Mesh = OpenMesh::TriMesh_ArrayKernelT<Doubles>;
+
+}  // namespace
+
+void pclCopydetectSubdivide(pcl_copydetect::Geometry& mesh, bool by_loop) {
+  [[maybe_unused]] static const bool silenced = (omerr().disable(), true);
+  Mesh surface;
+  const auto add = [&](const Eigen::Vector3d& point) { return surface.add_vertex({point.x(), point.y(), point.z()}); };
+  // A face that does not fit a manifold gets vertices of its own.
+  std::vector<Mesh::VertexHandle> shared;
+  for (const Eigen::Vector3d& point : mesh.points) shared.push_back(add(point));
+  for (const auto& [a, b, c] : mesh.triangles) {
+    if (surface.add_face(shared[a], shared[b], shared[c]).is_valid()) continue;
+    surface.add_face(std::vector<Mesh::VertexHandle>{add(mesh.points[a]), add(mesh.points[b]), add(mesh.points[c])});
+  }
+  surface.request_vertex_status();
+  surface.delete_isolated_vertices();
+  surface.garbage_collection(true, false, false);
+  if (by_loop) {
+    OpenMesh::Subdivider::Uniform::LoopT<Mesh, double>()(surface, 1);
+  } else {
+    OpenMesh::Subdivider::Uniform::Sqrt3T<Mesh, double>()(surface, 1);
+  }
+  mesh.points.clear();
+  mesh.triangles.clear();
+  for (const auto vertex : surface.vertices()) mesh.points.emplace_back(surface.point(vertex).data());
+  for (const auto face : surface.faces()) {
+    pcl_copydetect::Triangle& triangle = mesh.triangles.emplace_back();
+    std::size_t corner = 0;
+    for (const auto vertex : face.vertices()) triangle.at(corner++) = vertex.idx();
+  }
+}

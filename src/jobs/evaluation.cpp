@@ -1,0 +1,216 @@
+#include "jobs/evaluation.h"
+
+#include <pcl_copydetect/identify.h>
+#include <pcl_copydetect/io.h>
+#include <pcl_copydetect/paper.h>
+#include <pcl_copydetect/shape_contexts.h>
+
+#include <set>
+
+#include "base/naming.h"
+#include "base/random.h"
+#include "catalogue/store.h"
+#include "jobs/batch.h"
+
+namespace pcl_copydetect {
+namespace {
+
+constexpr std::array<std::size_t, 3> kRanks{1, 2, 5};
+
+/// What the paper's methods keep of a shape.
+struct Sampled {
+  Geometry points;
+  ShapeContext context;
+};
+
+struct Model {
+  std::string file, category;
+  Sampled sampled;
+};
+
+struct Query {
+  std::string file, attack, category;
+  std::optional<std::size_t> model;
+};
+
+using Scores = std::map<std::string, std::vector<double>>;
+
+class Evaluator {
+ public:
+  Evaluator(const EvaluationJob& job, const Complaint& complain, const Progress& progress)
+      : job_(job), complain_(complain), progress_(progress) {}
+
+  Evaluation run() {
+    const std::vector<ListRow> rows = readList(job_.truth_file);
+    loadModels(rows);
+    std::vector<Query> copies, scans;
+    for (const ListRow& row : rows) {
+      const auto cell = [&](std::size_t i) { return i < row.cells.size() ? row.cells[i] : ""; };
+      Query query{resolveListed(job_.truth_file, cell(0)), cell(2).empty() ? "unlabelled" : cell(2), cell(3), std::nullopt};
+      if (namesModel(row)) {
+        const auto found = places_.find(identityOf(resolveListed(job_.truth_file, cell(1))));
+        if (found == places_.end()) continue;  // it has been complained of
+        query.model = found->second;
+        if (query.category.empty()) query.category = models_[found->second].category;
+      }
+      (job_.all_scans || query.attack == "scan" ? scans : copies).push_back(std::move(query));
+    }
+    return {copies.empty() ? std::vector<CopyFigures>() : copyFigures(copies),
+            scans.empty() ? std::vector<RetrievalFigures>() : retrievalFigures(scans)};
+  }
+
+ private:
+  static bool namesModel(const ListRow& row) { return row.cells.size() > 1 && !row.cells[1].empty() && row.cells[1] != "-"; }
+
+  bool wants(std::string_view method) const { return std::find(job_.methods.begin(), job_.methods.end(), method) != job_.methods.end(); }
+
+  Sampled sampled(const Geometry& geometry) const {
+    Sampled result{{geometry.points, {}, {}, ""}, wants("usc") ? pooledShapeContext(geometry.points) : ShapeContext::Zero()};
+    Random(0).shuffle(result.points.points);
+    result.points.points.resize(std::min(geometry.points.size(), std::max(job_.points, job_.lr_points)));
+    result.points.points.shrink_to_fit();
+    return result;
+  }
+
+  void loadModels(const std::vector<ListRow>& rows) {
+    std::vector<std::string> named;
+    for (const ListRow& row : rows) {
+      if (namesModel(row)) named.push_back(resolveListed(job_.truth_file, row.cells[1]));
+    }
+    for (const FoundFile& file : job_.models) {
+      if (!file.doubtful) named.push_back(file.path);
+    }
+    const std::vector<FoundFile> files = findFiles(named, complain_);
+    std::vector<Record> records;
+    const auto work = [&](std::size_t i) {
+      const Geometry geometry = readGeometry(files[i].path);
+      return withName(files[i].path, [&] { return std::pair(Record("", geometry), sampled(geometry)); });
+    };
+    const auto deliver = [&](std::size_t i, std::pair<Record, Sampled> loaded) {
+      loaded.first.model.name = std::to_string(models_.size());
+      places_[identityOf(files[i].path)] = models_.size();
+      models_.push_back({files[i].path, std::filesystem::absolute(files[i].path).lexically_normal().parent_path().filename(), std::move(loaded.second)});
+      records.push_back(std::move(loaded.first));
+    };
+    runBatch(files.size(), work, deliver, complain_, progress_);
+    if (models_.empty()) throw Error(job_.truth_file + ": names no model that can be read");
+    catalogue_.store().save(records);
+  }
+
+  /// Distances are negated, so that higher is likelier throughout.
+  Scores scoresFor(const Geometry& geometry) const {
+    Scores scores;
+    if (wants("default")) {
+      std::vector<double>& own = scores["default"] = std::vector<double>(models_.size());
+      for (const Hit& hit : catalogue_.search(geometry)) own[std::stoul(hit.model)] = hit.score;
+    }
+    const Sampled query = sampled(geometry);
+    PaperOptions streamed, small;
+    std::tie(streamed.most_points, streamed.segment_points, small.most_points) = std::tuple(job_.points, 0, job_.lr_points);
+    for (const Model& model : models_) {
+      if (wants("kurt") || wants("corr")) {
+        const PaperMeasures measures = measureByPaper(model.sampled.points, query.points, streamed);
+        scores["kurt"].push_back(measures.kurt_share);
+        scores["corr"].push_back(measures.corr);
+      }
+      if (wants("lr")) scores["lr"].push_back(-measureByPaper(model.sampled.points, query.points, small).lr);
+      if (wants("usc")) scores["usc"].push_back(-(model.sampled.context - query.context).norm());
+    }
+    return scores;
+  }
+
+  template <typename Work, typename Deliver>
+  void forEach(const std::vector<Query>& queries, const Work& work, const Deliver& deliver) const {
+    const auto read_and_work = [&](std::size_t i) {
+      const Geometry geometry = readGeometry(queries[i].file);
+      return withName(queries[i].file, [&] { return work(geometry); });
+    };
+    runBatch(queries.size(), read_and_work, [&](std::size_t i, const Scores& scores) { deliver(queries[i], scores); }, complain_, progress_);
+  }
+
+  std::vector<CopyFigures> copyFigures(const std::vector<Query>& queries) const {
+    std::map<std::string, std::map<std::string, TopRates>> rates;
+    std::map<std::string, std::array<std::vector<double>, 2>> samples;
+    forEach(queries, [&](const Geometry& geometry) { return scoresFor(geometry); }, [&](const Query& query, const Scores& scores) {
+      for (const auto& [method, own] : scores) {
+        for (std::size_t i = 0; i < own.size(); ++i) samples[method][query.model == i ? 0 : 1].push_back(own[i]);
+        if (!query.model) continue;
+        for (const std::string& attack : std::set<std::string>{query.attack, "all"}) {
+          TopRates& rate = rates[method][attack];
+          ++rate.queries;
+          // The default method ranks only what it finds.
+          if (method == "default" && own[*query.model] == 0) continue;
+          for (std::size_t k = 0; k < kRanks.size(); ++k) rate.top[k] += chanceInTop(own, *query.model, kRanks[k]);
+        }
+      }
+    });
+    std::vector<CopyFigures> figures;
+    for (const std::string& method : job_.methods) {
+      if (samples.count(method) == 0) continue;
+      for (auto& [attack, rate] : rates[method]) {
+        for (double& share : rate.top) share /= static_cast<double>(rate.queries);
+      }
+      figures.push_back({method, rates[method], separate(samples[method][0], samples[method][1])});
+      if (method == "lr" || method == "usc") undoNegation(figures.back().separation);
+    }
+    return figures;
+  }
+
+  static void undoNegation(Separation& separation) {
+    separation.threshold = 0 - separation.threshold;
+    for (Curve* curve : {&separation.true_rate, &separation.false_rate}) {
+      for (auto& point : curve->points) point[0] = 0 - point[0];
+    }
+  }
+
+  std::vector<RetrievalFigures> retrievalFigures(const std::vector<Query>& queries) const {
+    const std::map<std::string, ScanMethod> methods{{"default", ScanMethod::kDefault}, {"rtf", ScanMethod::kRtf}, {"rtf-unary", ScanMethod::kRtfUnary}};
+    const bool has_categories = std::any_of(models_.begin(), models_.end(), [&](const Model& m) { return m.category != models_[0].category; });
+    const Identifier identifier(catalogue_, progress_);
+    const auto rankings = [&](const Geometry& scan) {
+      Scores ranked;
+      for (const auto& [name, method] : methods) {
+        if (!wants(name)) continue;
+        for (const Candidate& candidate : identifier.identify(scan, {models_.size(), std::nullopt, method})) ranked[name].push_back(std::stod(candidate.model));
+      }
+      return ranked;
+    };
+    std::map<std::string, RetrievalFigures> sums;
+    forEach(queries, rankings, [&](const Query& query, const Scores& ranked) {
+      for (const auto& [method, order] : ranked) {
+        std::vector<bool> relevant;
+        for (const double place : order) {
+          const auto model = static_cast<std::size_t>(place);
+          relevant.push_back(has_categories ? models_[model].category == query.category : query.model == model);
+        }
+        if (std::find(relevant.begin(), relevant.end(), true) == relevant.end()) continue;
+        const RankingQuality own = qualityOf(relevant);
+        RetrievalFigures& mean = sums[method];
+        const auto blend = [share = 1 / static_cast<double>(++mean.queries)](double& into, double value) { into += share * (value - into); };
+        mean.method = method;
+        blend(mean.quality.average_precision, own.average_precision);
+        blend(mean.quality.ndcg, own.ndcg);
+        for (std::size_t i = 0; i < own.precisions.size(); ++i) blend(mean.quality.precisions[i], own.precisions[i]);
+      }
+    });
+    std::vector<RetrievalFigures> figures;
+    figures.reserve(sums.size());
+    for (const auto& [method, mean] : sums) figures.push_back(mean);
+    return figures;
+  }
+
+  const EvaluationJob& job_;
+  const Complaint& complain_;
+  const Progress& progress_;
+  Catalogue catalogue_;
+  std::vector<Model> models_;
+  std::map<std::pair<std::uint64_t, std::uint64_t>, std::size_t> places_;
+};
+
+}  // namespace
+
+Evaluation evaluate(const EvaluationJob& job, const Complaint& complain, const Progress& progress) {
+  return Evaluator(job, complain, progress).run();
+}
+
+}  // namespace pcl_copydetect

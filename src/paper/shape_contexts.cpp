@@ -1,0 +1,186 @@
+#include <pcl_copydetect/shape_contexts.h>
+
+#include <numeric>
+
+#include "base/parallel.h"
+#include "shape/frame.h"
+#include "spatial/trees.h"
+
+namespace pcl_copydetect {
+namespace {
+
+constexpr int kSectors = 14, kElevations = 14, kShells = 10;
+constexpr std::size_t kChunk = 256;
+
+struct Near {
+  Eigen::Vector3f offset;
+  float distance2;
+  std::uint32_t index;
+};
+
+class Contexts {
+ public:
+  Contexts(const std::vector<Eigen::Vector3d>& surface, const ShapeContextRadii& wanted) : radii(wanted) {
+    Geometry cloud;
+    cloud.points = surface;
+    cloud = cleaned(std::move(cloud));
+    // Near the origin, points stay the floats that PCL would see, and so fall into the same bins.
+    const Frame frame = frameOf(cloud);
+    if (frame.centre.norm() > 100 * frame.radius) origin_ = frame.centre;
+    Points points;
+    for (const Eigen::Vector3d& point : cloud.points) points.push_back(placed(point));
+    tree_ = PointTree(reordered(points, kdOrder(points, kPointsPerLeaf)));
+    chooseRadii();
+    setBins();
+    rarities_ = std::vector<std::atomic<float>>(tree_.size());
+  }
+
+  Eigen::Vector3f placed(const Eigen::Vector3d& point) const { return (point - origin_).cast<float>(); }
+
+  void gather(const Eigen::Vector3f& place, double radius, std::vector<Near>& near) const {
+    thread_local std::vector<std::uint32_t> leaves;
+    tree_.leavesNear(Eigen::AlignedBox3f(place), static_cast<float>(radius), leaves);
+    near.clear();
+    const auto limit2 = static_cast<float>(radius * radius);
+    for (const std::uint32_t leaf : leaves) {
+      using Row = Eigen::Array<float, kPointsPerLeaf, 1>;
+      const auto& at = tree_.leaves()[leaf].at;
+      const Row x = Row::Map(at[0].data()) - place.x(), y = Row::Map(at[1].data()) - place.y(), z = Row::Map(at[2].data()) - place.z();
+      const Row distances2 = x * x + y * y + z * z;
+      for (std::uint32_t i = 0; i < kPointsPerLeaf; ++i) {
+        if (distances2[i] < limit2) near.push_back({{x[i], y[i], z[i]}, distances2[i], static_cast<std::uint32_t>(leaf * kPointsPerLeaf + i)});
+      }
+    }
+  }
+
+  /// SHOT's frame: the axes of a distance-weighted scatter, each pointing to where most neighbours are.
+  Eigen::Matrix3f frameFrom(std::vector<Near>& near) const {
+    near.erase(std::remove_if(near.begin(), near.end(), [](const Near& n) { return n.distance2 == 0; }), near.end());
+    if (near.size() < 5) return Eigen::Matrix3f::Constant(NAN);
+    Eigen::Matrix3f scatter = Eigen::Matrix3f::Zero();
+    const auto radius = static_cast<float>(radii.frame);
+    for (const Near& n : near) scatter.noalias() += (1 - std::sqrt(n.distance2) / radius) * (n.offset / radius) * (n.offset / radius).transpose();
+    Eigen::Matrix3f axes = principalAxes(scatter);
+    for (const int axis : {0, 2}) {
+      float majority = 0, sum = 0;
+      for (const Near& n : near) {
+        majority += n.offset.dot(axes.col(axis)) >= 0 ? 1.0F : -1.0F;
+        sum += n.offset.dot(axes.col(axis));
+      }
+      if (majority < 0 || (majority == 0 && sum < 0)) axes.col(axis) *= -1;
+    }
+    axes.col(1) = axes.col(2).cross(axes.col(0));
+    return axes.transpose();
+  }
+
+  void describe(const std::vector<Near>& near, const Eigen::Matrix3f& frame, ShapeContext& context) const {
+    context.setZero();
+    const Eigen::Vector3f x_axis = frame.row(0), z_axis = frame.row(2), y_axis = z_axis.cross(x_axis);
+    for (const Near& n : near) {
+      if (n.distance2 < std::numeric_limits<float>::min()) continue;
+      // Bins are found by comparing cosines, with no inverse trigonometry.
+      const float x = n.offset.dot(x_axis), y = n.offset.dot(y_axis), distance = std::sqrt(n.distance2);
+      const auto shell = (shell_ends_ < distance).count(), elevation = (elevation_ends_ * distance > n.offset.dot(z_axis)).count();
+      const auto half_turn = (sector_ends_ * std::sqrt(x * x + y * y) > x).count();
+      const Eigen::Index sector = y < 0 ? kSectors - 1 - half_turn : half_turn;
+      context[(sector * kElevations + elevation) * kShells + shell] += rarityOf(n.index) * weights_(shell, elevation);
+    }
+  }
+
+  ShapeContextRadii radii;
+
+ private:
+  void chooseRadii() {
+    if (radii.support == 0) {
+      std::vector<double> sums(chunkCount(tree_.size(), kChunk));
+      parallelChunks(tree_.size(), kChunk, [&](std::size_t begin, std::size_t end) {
+        std::array<Neighbour, 21> near{};  // the point itself is the first
+        for (std::size_t i = begin; i < end; ++i) {
+          sums[begin / kChunk] += std::sqrt(near[tree_.nearest(tree_.point(i), kFarAway, near.data(), near.size()) - 1].distance2);
+        }
+      });
+      radii.support = std::accumulate(sums.begin(), sums.end(), 0.0) / static_cast<double>(tree_.size());
+    }
+    if (radii.minimal == 0) radii.minimal = radii.support / 10;
+    if (radii.density == 0) radii.density = radii.support / 5;
+    if (radii.frame == 0) radii.frame = radii.support;
+    if (!(radii.minimal > 0 && radii.minimal < radii.support && radii.density > 0 && radii.frame > 0 && std::isfinite(radii.support))) {
+      throw Error("the radii must be positive, and the minimal one less than the support");
+    }
+  }
+
+  void setBins() {
+    const auto shell_end = [&](int shell) { return radii.minimal * std::pow(radii.support / radii.minimal, 1.0 * shell / kShells); };
+    for (int shell = 0; shell < kShells; ++shell) {
+      if (shell > 0) shell_ends_[shell - 1] = static_cast<float>(shell_end(shell));
+      for (int elevation = 0; elevation < kElevations; ++elevation) {
+        const double band = std::cos(M_PI * elevation / kElevations) - std::cos(M_PI * (elevation + 1) / kElevations);
+        const double volume = 2 * M_PI / kSectors * band * (std::pow(shell_end(shell + 1), 3) - std::pow(shell_end(shell), 3)) / 3;
+        weights_(shell, elevation) = static_cast<float>(1 / std::cbrt(volume));
+      }
+    }
+    elevation_ends_ = (decltype(elevation_ends_)::LinSpaced(1, kElevations - 1) * static_cast<float>(M_PI / kElevations)).cos();
+    sector_ends_ = (decltype(sector_ends_)::LinSpaced(1, kSectors / 2.0F - 1) * static_cast<float>(2 * M_PI / kSectors)).cos();
+  }
+
+  /// One over the density, worked out once for each point that is anyone's neighbour. Threads that race agree.
+  float rarityOf(std::uint32_t index) const {
+    float rarity = rarities_[index].load(std::memory_order_relaxed);
+    if (rarity > 0) return rarity;
+    thread_local std::vector<Near> near;
+    gather(tree_.point(index), radii.density, near);
+    rarity = 1 / static_cast<float>(std::max<std::size_t>(1, near.size()));
+    rarities_[index].store(rarity, std::memory_order_relaxed);
+    return rarity;
+  }
+
+  Eigen::Vector3d origin_ = Eigen::Vector3d::Zero();
+  PointTree tree_;
+  mutable std::vector<std::atomic<float>> rarities_;
+  Eigen::Array<float, kShells - 1, 1> shell_ends_;
+  Eigen::Array<float, kElevations - 1, 1> elevation_ends_;
+  Eigen::Array<float, kSectors / 2 - 1, 1> sector_ends_;
+  Eigen::Matrix<float, kShells, kElevations> weights_;
+};
+
+}  // namespace
+
+ShapeContextRadii shapeContexts(const std::vector<Eigen::Vector3d>& surface, const std::vector<Eigen::Vector3d>& places,
+                                ShapeContextRadii radii, const std::vector<Eigen::Matrix3f>* frames,
+                                const ShapeContextVisitor& visit) {
+  if (frames != nullptr && frames->size() != places.size()) throw Error("there must be one frame for each point");
+  const Contexts contexts(surface, radii);
+  parallelChunks(places.size(), kChunk, [&](std::size_t begin, std::size_t end) {
+    std::vector<Near> near;
+    ShapeContext context;
+    for (std::size_t i = begin; i < end; ++i) {
+      const Eigen::Vector3f place = contexts.placed(places[i]);
+      Eigen::Matrix3f frame = Eigen::Matrix3f::Constant(NAN);
+      if (place.allFinite()) {
+        if (frames == nullptr) contexts.gather(place, contexts.radii.frame, near);
+        frame = frames != nullptr ? (*frames)[i] : contexts.frameFrom(near);
+      }
+      if (frame.allFinite()) {
+        if (frames != nullptr || contexts.radii.frame != contexts.radii.support) contexts.gather(place, contexts.radii.support, near);
+        contexts.describe(near, frame, context);
+      } else {
+        context.setConstant(NAN);
+      }
+      visit(i, frame, context);
+    }
+  });
+  return contexts.radii;
+}
+
+ShapeContext pooledShapeContext(const std::vector<Eigen::Vector3d>& points, const ShapeContextRadii& radii) {
+  std::vector<ShapeContext> pools(omp_get_max_threads(), ShapeContext::Zero());
+  const bool nested = omp_in_parallel() != 0;
+  shapeContexts(points, points, radii, nullptr, [&](std::size_t /*index*/, const Eigen::Matrix3f& frame, const ShapeContext& context) {
+    ShapeContext& pool = pools[nested ? 0 : omp_get_thread_num()];
+    if (frame.allFinite()) pool = pool.cwiseMax(context);
+  });
+  for (const ShapeContext& pool : pools) pools[0] = pools[0].cwiseMax(pool);
+  return pools[0];
+}
+
+}  // namespace pcl_copydetect

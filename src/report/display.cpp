@@ -1,0 +1,82 @@
+#include "report/display.h"
+
+#include <map>
+#include <queue>
+
+#include "catalogue/packing.h"
+
+namespace pcl_copydetect {
+namespace {
+
+class Painter {
+ public:
+  Painter(const Shape& shape, const Shape& other, const Pose& across, float far) : shape_(shape), other_(other), across_(across), far_(far) {}
+
+  std::uint32_t add(const Eigen::Vector3f& point) {
+    display.mesh.vertices.push_back(point);
+    display.distances.push_back(distanceAt(point));
+    return display.distances.size() - 1;
+  }
+
+  /// Halves the longest edge of whichever triangle is most wrongly coloured.
+  void cut(const std::vector<Triangle>& triangles, std::size_t budget) {
+    for (const Triangle& triangle : triangles) push(triangle);
+    std::map<std::pair<std::uint32_t, std::uint32_t>, std::uint32_t> middles;
+    while (queue_.size() < budget && queue_.top().first > 1e-5F) {
+      const auto [a, b, c] = queue_.top().second;
+      queue_.pop();
+      const auto [middle, is_new] = middles.try_emplace(std::minmax(a, b));
+      if (is_new) middle->second = add((display.mesh.vertices[a] + display.mesh.vertices[b]) / 2);
+      push({a, middle->second, c});
+      push({middle->second, b, c});
+    }
+    for (; !queue_.empty(); queue_.pop()) display.mesh.triangles.push_back(queue_.top().second);
+  }
+
+  Display display;
+
+ private:
+  /// From the shape's true surface, which a simplified triangle is a little off.
+  float distanceAt(const Eigen::Vector3f& point) const {
+    const std::optional<Contact> own = shape_.isMesh() ? shape_.touch(point, 0.1F) : std::nullopt;
+    const std::optional<Contact> contact = other_.touch(across_ * (own ? own->at : point), far_);
+    return contact ? contact->distance : far_;
+  }
+
+  void push(Triangle t) {
+    const Points& at = display.mesh.vertices;
+    const auto length = [&](int k) { return (at[t[k]] - at[t[(k + 1) % 3]]).norm(); };
+    std::rotate(t.begin(), t.begin() + (length(0) >= std::max(length(1), length(2)) ? 0 : length(1) >= length(2) ? 1 : 2), t.end());
+    const Eigen::Array3f corners(display.distances[t[0]], display.distances[t[1]], display.distances[t[2]]);
+    const float error = std::abs(distanceAt((at[t[0]] + at[t[1]] + at[t[2]]) / 3) - corners.mean()) + (corners.maxCoeff() - corners.minCoeff()) / 4;
+    const float area = (at[t[1]] - at[t[0]]).cross(at[t[2]] - at[t[0]]).norm();
+    // A very large triangle may hide a patch that its corners and centre all miss.
+    queue_.emplace(area * (error / far_ + (area > 0.02F ? 0.05F : 0)), t);
+  }
+
+  const Shape& shape_;
+  const Shape& other_;
+  const Pose& across_;
+  float far_;
+  std::priority_queue<std::pair<float, Triangle>> queue_;
+};
+
+}  // namespace
+
+Display displayOf(const Shape& shape, const Shape& other, const Pose& across, float far, std::size_t budget) {
+  Painter painter(shape, other, across, far);
+  std::vector<Triangle> triangles = simplified(shape.vertices(), shape.triangles(), budget * 2 / 3, 0.01F);
+  if (!shape.isMesh()) {
+    const std::vector<std::uint32_t> order = spreadOrder(shape.vertices().size());
+    for (std::size_t i = 0; i < std::min(budget, order.size()); ++i) painter.add(shape.vertices()[order[i]]);
+  } else if (triangles.size() > 2 * budget) {  // a heap of loose pieces, which cannot be simplified
+    for (std::size_t i = 0; i < std::min(budget, shape.samples().size()); ++i) painter.add(shape.samples()[i].at);
+  } else {
+    const Mesh used = compacted(shape.vertices(), std::move(triangles));
+    for (const Eigen::Vector3f& vertex : used.vertices) painter.add(vertex);
+    painter.cut(used.triangles, budget);
+  }
+  return std::move(painter.display);
+}
+
+}  // namespace pcl_copydetect

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "scan/render.h"
+#include "shape/shape.h"
+
+namespace pcl_copydetect {
+
+/// A shape as the report draws it, with each vertex's distance to the other shape.
+struct Display {
+  Mesh mesh;
+  std::vector<float> distances;
+};
+
+/// About `budget` triangles or points, in the shape's own frame. Large triangles are cut where the distance varies
+/// across them, so that colours at the vertices tell the truth. `across` leads to the other's frame, in whose units
+/// the distances are, up to `far`.
+Display displayOf(const Shape& shape, const Shape& other, const Pose& across, float far, std::size_t budget);
+
+}  // namespace pcl_copydetect

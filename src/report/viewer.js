@@ -1,0 +1,95 @@
+"use strict";
+
+/** Viridis, which colour-blind readers can tell apart: yellow where the surfaces meet, dark violet where they do not. */
+const RAMP = [[253, 231, 37], [94, 201, 98], [33, 145, 140], [59, 82, 139], [68, 1, 84]];
+
+/** @typedef {{positions: string, distances: string, corners: string, wide: boolean}} PackedShape */
+
+/** Three panes that turn together: the model, the query, and one over the other. */
+class Viewer {
+  /** @param {HTMLCanvasElement} canvas */
+  constructor(canvas) {
+    this.canvas = canvas;
+    this.renderer = new THREE.WebGLRenderer({ canvas, antialias: true, alpha: true, preserveDrawingBuffer: true });
+    this.camera = new THREE.OrthographicCamera(-1.04, 1.04, 1.04, -1.04, -2, 2);
+    this.turn = new THREE.Quaternion();
+    this.scenes = [];
+    canvas.onpointerdown = (event) => canvas.setPointerCapture(event.pointerId);
+    canvas.onpointermove = (event) => {
+      if (!canvas.hasPointerCapture(event.pointerId)) return;
+      const drag = new THREE.Euler(event.movementY / 120, event.movementX / 120, 0);
+      this.turn.premultiply(new THREE.Quaternion().setFromEuler(drag));
+      this.draw();
+    };
+    canvas.onwheel = (event) => {
+      event.preventDefault();
+      this.camera.zoom = Math.min(30, Math.max(0.5, this.camera.zoom * Math.exp(-event.deltaY / 600)));
+      this.draw();
+    };
+    new ResizeObserver(() => this.draw()).observe(canvas);
+  }
+
+  /** @param {PackedShape} packed */
+  static geometryOf(packed) {
+    const bytes = (text) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
+    const distances = bytes(packed.distances);
+    const colours = new Uint8Array(3 * distances.length);
+    distances.forEach((distance, i) => {
+      const place = (distance / 256) * (RAMP.length - 1), low = Math.floor(place);
+      colours.set(RAMP[low].map((value, k) => value + (place - low) * (RAMP[low + 1][k] - value)), 3 * i);
+    });
+    const geometry = new THREE.BufferGeometry();
+    const positions = Float32Array.from(new Int16Array(bytes(packed.positions).buffer), (value) => value / 32767);
+    geometry.setAttribute("position", new THREE.BufferAttribute(positions, 3));
+    geometry.setAttribute("color", new THREE.BufferAttribute(colours, 3, true));
+    const corners = new (packed.wide ? Uint32Array : Uint16Array)(bytes(packed.corners).buffer);
+    if (corners.length > 0) geometry.setIndex(new THREE.BufferAttribute(corners, 1));
+    return geometry;
+  }
+
+  /** @param {THREE.BufferGeometry} geometry @param {object} look */
+  static objectOf(geometry, look) {
+    if (!geometry.index) {
+      const size = Math.min(4, Math.max(1.6, 280 / Math.sqrt(geometry.attributes.position.count)));
+      return new THREE.Points(geometry, new THREE.PointsMaterial({ ...look, size, sizeAttenuation: false }));
+    }
+    const surface = { flatShading: true, side: THREE.DoubleSide, shininess: 18, specular: 0x181818 };
+    return new THREE.Mesh(geometry, new THREE.MeshPhongMaterial({ ...look, ...surface }));
+  }
+
+  /** @param {{model: PackedShape, query: PackedShape}} shapes @param {boolean} posed */
+  show(shapes, posed) {
+    for (const scene of this.scenes) scene.traverse((part) => part.geometry && part.geometry.dispose());
+    const model = Viewer.geometryOf(shapes.model), query = Viewer.geometryOf(shapes.query);
+    const byDistance = posed ? { vertexColors: THREE.VertexColors } : { color: 0xb0b8c4 };
+    // The model is drawn a little behind and the query see-through, so that shared surface shows as a blend.
+    const behind = { color: 0x56b4e9, polygonOffset: true, polygonOffsetFactor: 2, polygonOffsetUnits: 4000 };
+    const inFront = { color: 0xe69f00, transparent: true, opacity: query.index ? 0.6 : 1 };
+    const panes = [[[model, byDistance]], [[query, byDistance]], posed ? [[model, behind], [query, inFront]] : []];
+    this.scenes = panes.map((pane) => {
+      const scene = new THREE.Scene(), light = new THREE.DirectionalLight(0xffffff, 0.62);
+      light.position.set(-0.4, 0.5, 1);
+      const group = new THREE.Group();
+      for (const [geometry, look] of pane) group.add(Viewer.objectOf(geometry, look));
+      return scene.add(group, light, new THREE.AmbientLight(0xffffff, 0.42));
+    });
+    this.turn.setFromEuler(new THREE.Euler(0.45, -0.5, 0));
+    this.camera.zoom = 1;
+    this.draw();
+  }
+
+  draw() {
+    const side = this.canvas.clientWidth / 3;
+    if (side === 0) return;
+    this.renderer.setPixelRatio(window.devicePixelRatio);
+    this.renderer.setSize(3 * side, side, false);
+    this.renderer.setScissorTest(true);
+    this.camera.updateProjectionMatrix();
+    this.scenes.forEach((scene, i) => {
+      scene.children[0].quaternion.copy(this.turn);
+      this.renderer.setViewport(i * side, 0, side, side);
+      this.renderer.setScissor(i * side, 0, side, side);
+      this.renderer.render(scene, this.camera);
+    });
+  }
+}

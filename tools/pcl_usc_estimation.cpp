@@ -1,0 +1,52 @@
+#include <fmt/format.h>
+#include <pcl_copydetect/shape_contexts.h>
+#include <pcl_copydetect/io.h>
+
+#include "base/naming.h"
+#include "common/command_line.h"
+#include "common/descriptor_file.h"
+#include "common/output.h"
+#include "read/file_bytes.h"
+
+namespace pcl_copydetect::tools {
+namespace {
+
+int describeFile(const Arguments& arguments) {
+  CommandLine line("pcl_usc_estimation INPUT OUTPUT.pcd [options]",
+                   "Saves the unique shape context of each valid point of INPUT, as pcl::UniqueShapeContext1960 with x, y\n"
+                   "and z. Radii are in the file's units.",
+                   "pcl_usc_estimation model.ply shape.pcd -pooled");
+  ShapeContextRadii radii;
+  bool pooled = false;
+  line.option("radius", "R", radii.support, "the support (default: the mean distance to the 20th neighbour)");
+  line.option("min-radius", "R", radii.minimal, "the innermost shell's (default: a tenth of the support)");
+  line.option("density-radius", "R", radii.density, "for counting neighbours (default: a fifth of the support)");
+  line.option("local-radius", "R", radii.frame, "for the reference frames (default: the support)");
+  line.flag("pooled", pooled, "save one descriptor for the whole shape: each number's maximum");
+  const Arguments files = line.parse(arguments, 2, 2);
+  require(std::min({radii.support, radii.minimal, radii.density, radii.frame}) >= 0, "a radius must be positive");
+  require(extensionOf(files[1]) == "pcd", "the output must be a PCD file");
+  requireNewOutput(files[1], {files[0]});
+  const std::vector<Eigen::Vector3d> points = readGeometry(files[0]).points;
+  const std::size_t rows = pooled ? 1 : points.size();
+  DescriptorFile output({{"x", 1}, {"y", 1}, {"z", 1}, {"shape_context", 1960}, {"rf", 9}}, rows);
+  const auto store = [&](std::size_t i, const Eigen::Matrix3f& frame, const ShapeContext& context) {
+    output.set(i, 0, points[i].cast<float>().eval().data(), 3);
+    output.set(i, 3, context.data(), context.size());
+    if (frame.allFinite()) output.set(i, 3 + context.size(), Eigen::Matrix3f(frame.transpose()).data(), 9);
+  };
+  withName(files[0], [&] {
+    if (pooled) return output.set(0, 3, pooledShapeContext(points, radii).data(), ShapeContext::SizeAtCompileTime);
+    shapeContexts(points, points, radii, nullptr, store);
+  });
+  output.save(files[1]);
+  show(fmt::format("{}: {} shape contexts", files[1], rows));
+  return kDone;
+}
+
+}  // namespace
+}  // namespace pcl_copydetect::tools
+
+int main(int argc, char** argv) {
+  return pcl_copydetect::tools::runMain(argc, argv, pcl_copydetect::tools::describeFile);
+}
