@@ -19,6 +19,8 @@ pkg_check_modules(lzf REQUIRED IMPORTED_TARGET liblzf)
 pkg_check_modules(stb REQUIRED stb)
 pkg_check_modules(zip REQUIRED IMPORTED_TARGET libzip)
 
+# FLANN's headers call LZ4, which its target leaves out. A kd-tree on our point type compiles them.
+find_library(LZ4_LIBRARY lz4 REQUIRED)
 find_file(THREE_JS three.min.js PATHS /usr/share/javascript/three REQUIRED DOC "three.js, which reports embed")
 
 if(PCL_COPYDETECT_MPI)

@@ -18,7 +18,7 @@ target_include_directories(pcl_copydetect PUBLIC $<BUILD_INTERFACE:${PROJECT_SOU
 target_compile_definitions(pcl_copydetect PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
 target_precompile_headers(pcl_copydetect PRIVATE <Eigen/Dense> <fmt/format.h> <functional> <mutex> <random>)
 target_link_libraries(pcl_copydetect
-  PUBLIC Eigen3::Eigen pcl_common pcl_kdtree pcl_search
+  PUBLIC Eigen3::Eigen pcl_common pcl_kdtree pcl_search ${LZ4_LIBRARY}
   PRIVATE fmt::fmt hwy::hwy meshoptimizer::meshoptimizer OpenMP::OpenMP_CXX SQLite::SQLite3 SQLiteCpp)
 
 add_library(pcl_copydetect_io SHARED ${io_sources})

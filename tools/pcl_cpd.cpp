@@ -12,10 +12,11 @@ namespace pcl_copydetect::tools {
 namespace {
 
 int alignFiles(const Arguments& arguments) {
-  CommandLine line("pcl_cpd SOURCE TARGET OUTPUT [options]",
-                   "Moves SOURCE onto TARGET by rigid Coherent Point Drift with scale, and saves it as OUTPUT. It finds\n"
-                   "poses within about 60 degrees of its start; `pcl_copydetect compare --aligned` finds any pose.",
-                   "pcl_cpd scan.pcd model.ply aligned.pcd -scale 1");
+  CommandLine line(
+      "pcl_cpd SOURCE TARGET OUTPUT [options]",
+      "Moves SOURCE onto TARGET by rigid Coherent Point Drift with scale, and saves it as OUTPUT. It finds\n"
+      "poses within about 60 degrees of its start; `pcl_copydetect compare --aligned` finds any pose.",
+      "pcl_cpd scan.pcd model.ply aligned.pcd -scale 1");
   CpdOptions options;
   double scale = 0;
   std::string guess_text;

@@ -10,17 +10,19 @@ namespace pcl_copydetect::tools {
 namespace {
 
 int downsampleFile(const Arguments& arguments) {
-  CommandLine line("pcl_hem_downsample INPUT OUTPUT [options]",
-                   "Merges neighbouring points by hierarchical expectation maximisation. PLY, PCD and XYZ outputs also get\n"
-                   "each point's weight: how many input points it stands for.",
-                   "pcl_hem_downsample scan.ply small.pcd -levels 4");
+  CommandLine line(
+      "pcl_hem_downsample INPUT OUTPUT [options]",
+      "Merges neighbouring points by hierarchical expectation maximisation. PLY, PCD and XYZ outputs also get\n"
+      "each point's weight: how many input points it stands for.",
+      "pcl_hem_downsample scan.ply small.pcd -levels 4");
   HemOptions options;
   std::int64_t seed = 0;
   line.option("levels", "N", options.levels, "each keeps about a third of the points (default 3)");
   line.option("alpha", "A", options.alpha, "how unlike two Gaussians may be and still merge (default 4)");
   line.option("seed", "N", seed, "for the choice of the points that stay");
   const Arguments files = line.parse(arguments, 2, 2);
-  require(options.levels >= 0 && options.levels <= 100 && options.alpha > 0, "--levels must be 0 to 100, and --alpha positive");
+  require(options.levels >= 0 && options.levels <= 100 && options.alpha > 0,
+          "--levels must be 0 to 100, and --alpha positive");
   requireNewOutput(files[1], {files[0]});
   options.seed = seed;
   const Geometry input = readGeometry(files[0]);

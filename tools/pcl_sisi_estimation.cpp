@@ -1,6 +1,6 @@
 #include <fmt/format.h>
-#include <pcl_copydetect/spin_images.h>
 #include <pcl_copydetect/io.h>
+#include <pcl_copydetect/spin_images.h>
 
 #include "base/naming.h"
 #include "common/command_line.h"
@@ -13,9 +13,10 @@ namespace pcl_copydetect::tools {
 namespace {
 
 int describeFile(const Arguments& arguments) {
-  CommandLine line("pcl_sisi_estimation INPUT OUTPUT.pcd [options]",
-                   "Saves each valid point of INPUT with its scale-invariant spin image, in the fields x, y, z and sisi.",
-                   "pcl_sisi_estimation scan.pcd images.pcd");
+  CommandLine line(
+      "pcl_sisi_estimation INPUT OUTPUT.pcd [options]",
+      "Saves each valid point of INPUT with its scale-invariant spin image, in the fields x, y, z and sisi.",
+      "pcl_sisi_estimation scan.pcd images.pcd");
   double radius = 0;
   line.option("radius", "R", radius, "the support, in the file's units (default: twice the shape's mean radius)");
   const Arguments files = line.parse(arguments, 2, 2);
@@ -24,7 +25,8 @@ int describeFile(const Arguments& arguments) {
   requireNewOutput(files[1], {files[0]});
   const Geometry input = readGeometry(files[0]);
   DescriptorFile output({{"x", 1}, {"y", 1}, {"z", 1}, {"sisi", 128}}, input.points.size());
-  const std::vector<SpinImage> images = withName(files[0], [&] { return spinImages(surfaceOf(input), input.points, radius); });
+  const std::vector<SpinImage> images =
+      withName(files[0], [&] { return spinImages(surfaceOf(input), input.points, radius); });
   for (std::size_t i = 0; i < images.size(); ++i) {
     output.set(i, 0, input.points[i].cast<float>().eval().data(), 3);
     output.set(i, 3, images[i].data(), images[i].size());

@@ -1,6 +1,6 @@
 #include <fmt/format.h>
-#include <pcl_copydetect/shape_contexts.h>
 #include <pcl_copydetect/io.h>
+#include <pcl_copydetect/shape_contexts.h>
 
 #include "base/naming.h"
 #include "common/command_line.h"
@@ -12,10 +12,11 @@ namespace pcl_copydetect::tools {
 namespace {
 
 int describeFile(const Arguments& arguments) {
-  CommandLine line("pcl_usc_estimation INPUT OUTPUT.pcd [options]",
-                   "Saves the unique shape context of each valid point of INPUT, as pcl::UniqueShapeContext1960 with x, y\n"
-                   "and z. Radii are in the file's units.",
-                   "pcl_usc_estimation model.ply shape.pcd -pooled");
+  CommandLine line(
+      "pcl_usc_estimation INPUT OUTPUT.pcd [options]",
+      "Saves the unique shape context of each valid point of INPUT, as pcl::UniqueShapeContext1960 with x, y\n"
+      "and z. Radii are in the file's units.",
+      "pcl_usc_estimation model.ply shape.pcd -pooled");
   ShapeContextRadii radii;
   bool pooled = false;
   line.option("radius", "R", radii.support, "the support (default: the mean distance to the 20th neighbour)");

@@ -58,12 +58,14 @@ struct Comparison : Match {
   std::optional<PaperMeasures> measures;
 };
 
-Comparison compare(const Geometry& model, const Geometry& query, CompareMethod method, const PaperOptions& options = {});
+Comparison compare(const Geometry& model, const Geometry& query, CompareMethod method,
+                   const PaperOptions& options = {});
 
 /// P and its low-rank part for up to `points` of each shape, sorted by x, y and z so that a match is a diagonal band.
 struct PaperMatrices {
   Eigen::MatrixXd p, low_rank;
 };
-PaperMatrices paperMatrices(const Geometry& model, const Geometry& query, const Eigen::Affine3d& start, std::size_t points = 500);
+PaperMatrices paperMatrices(const Geometry& model, const Geometry& query, const Eigen::Affine3d& start,
+                            std::size_t points = 500);
 
 }  // namespace pcl_copydetect

@@ -5,8 +5,11 @@
 #include <pcl/point_representation.h>
 #include <pcl/point_types.h>
 #include <pcl/register_point_struct.h>
+#include <pcl/search/kdtree.h>
 
 #include <pcl/kdtree/impl/kdtree_flann.hpp>
+#include <pcl/search/impl/kdtree.hpp>
+#include <pcl/search/impl/search.hpp>
 
 namespace pcl_copydetect {
 

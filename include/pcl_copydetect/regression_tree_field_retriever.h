@@ -36,7 +36,9 @@ class RegressionTreeFieldRetriever {
   }
 
   /// The file is a catalogue like any other.
-  void save(const std::filesystem::path& file) const { Catalogue(file, Catalogue::Open::kOrCreate).replaceWith(catalogue_); }
+  void save(const std::filesystem::path& file) const {
+    Catalogue(file, Catalogue::Open::kOrCreate).replaceWith(catalogue_);
+  }
 
   /// Reads the file into memory, in place of the present models; later changes do not touch it.
   void load(const std::filesystem::path& file) {

@@ -15,7 +15,7 @@ using SpinImage = std::array<float, 128>;
 /// One image for each of `places`. The surface is resampled evenly first, and gives the normals, whose signs do not
 /// matter. A `radius` of 0 stands for twice the surface's mean distance from its centroid. A place that is not finite,
 /// or has no surface in reach, gets NaN. Throws Error if the surface has no extent.
-std::vector<SpinImage> spinImages(const std::vector<Eigen::Vector3d>& surface, const std::vector<Eigen::Vector3d>& places,
-                                  double radius = 0);
+std::vector<SpinImage> spinImages(const std::vector<Eigen::Vector3d>& surface,
+                                  const std::vector<Eigen::Vector3d>& places, double radius = 0);
 
 }  // namespace pcl_copydetect

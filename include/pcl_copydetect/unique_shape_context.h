@@ -38,7 +38,8 @@ class UniqueShapeContextEstimation : public PlainFeature<PointInT, PointOutT> {
   void computeFeature(pcl::PointCloud<PointOutT>& output) override {
     using Rows = Eigen::Matrix<float, 3, 3, Eigen::RowMajor>;
     std::vector<Eigen::Matrix3f> frames;
-    for (std::size_t i = 0; frames_ && i < frames_->size(); ++i) frames.emplace_back(Rows::Map(std::begin((*frames_)[i].rf)));
+    for (std::size_t i = 0; frames_ && i < frames_->size(); ++i)
+      frames.emplace_back(Rows::Map(std::begin((*frames_)[i].rf)));
     radii_.support = this->search_radius_;
     std::atomic<bool> dense{true};
     const auto store = [&](std::size_t i, const Eigen::Matrix3f& frame, const ShapeContext& context) {

@@ -92,7 +92,8 @@ Pose stretchedToFit(const Shape& model, const Shape& query, const Pose& pose) {
 std::vector<Pose> guessFromAxes(const Shape& model, const Shape& query) {
   const Eigen::Vector3f &ours = model.frame().spread, &theirs = query.frame().spread;
   const auto ratio = [&](int axis) {
-    return std::max((ours[axis + 1] + 0.01F) / (ours[axis] + 0.01F), (theirs[axis + 1] + 0.01F) / (theirs[axis] + 0.01F));
+    return std::max((ours[axis + 1] + 0.01F) / (ours[axis] + 0.01F),
+                    (theirs[axis + 1] + 0.01F) / (theirs[axis] + 0.01F));
   };
   // Axes of about equal spread can lie anywhere in their plane.
   constexpr float kLoose = 0.8F;
@@ -104,7 +105,8 @@ std::vector<Pose> guessFromAxes(const Shape& model, const Shape& query) {
     }
   }
   Random random(0);
-  while (ratio(0) > kLoose && ratio(1) > kLoose && turns.size() < 300) turns.emplace_back(random.rotation().cast<float>());
+  while (ratio(0) > kLoose && ratio(1) > kLoose && turns.size() < 300)
+    turns.emplace_back(random.rotation().cast<float>());
   std::vector<Pose> poses;
   for (const Eigen::Matrix3f& turn : turns) {
     for (unsigned int axes = 0; axes < 8; ++axes) poses.emplace_back(turn * flip(axes));
@@ -130,7 +132,8 @@ std::vector<Pose> guessFromBalls(const std::vector<Ball>& sparse_of_model, const
   std::vector<Pose> poses;
   for (const auto& [ours, theirs] : reordered(pairs, bestOf(merits, kPairs))) {
     for (unsigned int axes = 0; axes < 8; ++axes) {
-      Pose& pose = poses.emplace_back(ours->radius / theirs->radius * ours->axes * flip(axes) * theirs->axes.transpose());
+      Pose& pose =
+          poses.emplace_back(ours->radius / theirs->radius * ours->axes * flip(axes) * theirs->axes.transpose());
       pose.translation() = ours->centre - pose.linear() * theirs->centre;
     }
   }

@@ -38,7 +38,8 @@ Attack::Attack(std::string_view name) : name_(name) {
     if (kind.strongest == 0 || name.substr(0, name.find('-')) != kind.name) continue;
     const std::string_view number = name.substr(std::min(name.size(), kind.name.size() + 1));
     if (parseNumber(number, strength_) && strength_ >= kind.weakest && strength_ <= kind.strongest) return;
-    throw std::invalid_argument(fmt::format("{0} needs a strength from {1} to {2}, as in {0}-10", kind.name, kind.weakest, kind.strongest));
+    throw std::invalid_argument(
+        fmt::format("{0} needs a strength from {1} to {2}, as in {0}-10", kind.name, kind.weakest, kind.strongest));
   }
   throw std::invalid_argument(fmt::format("there is no attack '{}'", name));
 }
@@ -54,10 +55,11 @@ Geometry Attack::apply(const Geometry& geometry, std::uint64_t seed) const {
 
 std::vector<Attack> hm25Attacks() {
   std::vector<Attack> attacks;
-  for (const char* name : {"crop-5", "crop-10", "noise-0.1", "noise-0.3", "noise-0.5", "quantise-9", "quantise-8",
-                           "quantise-7", "reorder", "simplify-10", "simplify-20", "simplify-40", "smooth-10", "smooth-30",
-                           "smooth-50", "similarity", "similarity", "similarity", "subdivide-loop", "subdivide-sqrt3",
-                           "subdivide-midpoint"}) {
+  for (const char* name :
+       {"crop-5",         "crop-10",         "noise-0.1",         "noise-0.3",   "noise-0.5",   "quantise-9",
+        "quantise-8",     "quantise-7",      "reorder",           "simplify-10", "simplify-20", "simplify-40",
+        "smooth-10",      "smooth-30",       "smooth-50",         "similarity",  "similarity",  "similarity",
+        "subdivide-loop", "subdivide-sqrt3", "subdivide-midpoint"}) {
     attacks.emplace_back(name);
   }
   return attacks;

@@ -12,11 +12,13 @@ namespace pcl_copydetect::edits {
 namespace {
 
 Eigen::Vector3d meanOf(const std::vector<Eigen::Vector3d>& points) {
-  return std::accumulate(points.begin(), points.end(), Eigen::Vector3d::Zero().eval()) / static_cast<double>(points.size());
+  return std::accumulate(points.begin(), points.end(), Eigen::Vector3d::Zero().eval()) /
+         static_cast<double>(points.size());
 }
 
 Geometry subdivided(Geometry mesh, bool by_loop) {
-  loadFromModule<decltype(pclCopydetectSubdivide)>("subdivide", "pclCopydetectSubdivide", "the subdivision module is missing")(mesh, by_loop);
+  loadFromModule<decltype(pclCopydetectSubdivide)>("subdivide", "pclCopydetectSubdivide",
+                                                   "the subdivision module is missing")(mesh, by_loop);
   return mesh;
 }
 
@@ -32,7 +34,8 @@ Geometry crop(Geometry geometry, double strength, Random& random) {
   const auto height = [&](const Eigen::Vector3d& point) { return up.dot(point - shape.frame().centre) - level; };
   auto& points = geometry.points;
   if (!geometry.isMesh()) {
-    points.erase(std::remove_if(points.begin(), points.end(), [&](const auto& point) { return height(point) > 0; }), points.end());
+    points.erase(std::remove_if(points.begin(), points.end(), [&](const auto& point) { return height(point) > 0; }),
+                 points.end());
     return geometry;
   }
   for (const Triangle& triangle : std::exchange(geometry.triangles, {})) {
@@ -55,7 +58,8 @@ Geometry crop(Geometry geometry, double strength, Random& random) {
 Geometry noise(Geometry geometry, double strength, Random& random) {
   const Eigen::Vector3d centre = meanOf(geometry.points);
   double radius = 0;
-  for (const Eigen::Vector3d& point : geometry.points) radius += (point - centre).norm() / static_cast<double>(geometry.points.size());
+  for (const Eigen::Vector3d& point : geometry.points)
+    radius += (point - centre).norm() / static_cast<double>(geometry.points.size());
   for (Eigen::Vector3d& point : geometry.points) point += strength / 100 * radius * random.uniformVector(-1, 1);
   return geometry;
 }
@@ -63,14 +67,16 @@ Geometry noise(Geometry geometry, double strength, Random& random) {
 Geometry quantise(Geometry geometry, double strength, Random& /*random*/) {
   const Eigen::AlignedBox3d box = geometry.bounds();
   const Eigen::Array3d step = box.sizes().array().max(1e-200) / (std::exp2(strength) - 1);
-  for (Eigen::Vector3d& point : geometry.points) point = box.min().array() + step * ((point - box.min()).array() / step).round();
+  for (Eigen::Vector3d& point : geometry.points)
+    point = box.min().array() + step * ((point - box.min()).array() / step).round();
   return geometry;
 }
 
 Geometry smooth(Geometry geometry, double strength, Random& /*random*/) {
   constexpr double kStep = 0.1;
   std::vector<std::pair<std::uint32_t, std::uint32_t>> edges;
-  for (const auto& [a, b, c] : geometry.triangles) edges.insert(edges.end(), {std::minmax(a, b), std::minmax(b, c), std::minmax(c, a)});
+  for (const auto& [a, b, c] : geometry.triangles)
+    edges.insert(edges.end(), {std::minmax(a, b), std::minmax(b, c), std::minmax(c, a)});
   std::sort(edges.begin(), edges.end());
   edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
   for (int round = 0; round < static_cast<int>(strength); ++round) {
@@ -79,14 +85,16 @@ Geometry smooth(Geometry geometry, double strength, Random& /*random*/) {
       sums[a] += geometry.points[b].homogeneous();
       sums[b] += geometry.points[a].homogeneous();
     }
-    for (std::size_t i = 0; i < sums.size(); ++i) geometry.points[i] += kStep * (sums[i].hnormalized() - geometry.points[i]);
+    for (std::size_t i = 0; i < sums.size(); ++i)
+      geometry.points[i] += kStep * (sums[i].hnormalized() - geometry.points[i]);
   }
   return geometry;
 }
 
 Geometry simplify(Geometry geometry, double strength, Random& /*random*/) {
   const auto count = static_cast<std::size_t>((1 - strength / 100) * static_cast<double>(geometry.triangles.size()));
-  geometry.triangles = simplified(frameOf(geometry).inward(geometry.points), geometry.triangles, std::max<std::size_t>(4, count), 1);
+  geometry.triangles =
+      simplified(frameOf(geometry).inward(geometry.points), geometry.triangles, std::max<std::size_t>(4, count), 1);
   return geometry;
 }
 
@@ -97,7 +105,8 @@ Geometry reorder(Geometry geometry, double /*strength*/, Random& random) {
 }
 
 Geometry similarity(Geometry geometry, double /*strength*/, Random& random) {
-  const Eigen::Vector3d centre = meanOf(geometry.points), shift = geometry.bounds().diagonal().norm() * random.uniformVector(-1, 1);
+  const Eigen::Vector3d centre = meanOf(geometry.points),
+                        shift = geometry.bounds().diagonal().norm() * random.uniformVector(-1, 1);
   const Eigen::Matrix3d turn = random.rotation();
   const Eigen::Affine3d linear(std::pow(10, random.uniform(-1, 1)) * turn);
   return transformed(std::move(geometry), linear * Eigen::Translation3d(shift - centre));
@@ -112,7 +121,8 @@ Geometry midpoint(Geometry geometry, double /*strength*/, Random& /*random*/) {
   auto& points = geometry.points;
   for (const auto& [a, b, c] : std::exchange(geometry.triangles, {})) {
     const auto ab = static_cast<std::uint32_t>(points.size()), bc = ab + 1, ca = ab + 2;
-    points.insert(points.end(), {(points[a] + points[b]) / 2, (points[b] + points[c]) / 2, (points[c] + points[a]) / 2});
+    points.insert(points.end(),
+                  {(points[a] + points[b]) / 2, (points[b] + points[c]) / 2, (points[c] + points[a]) / 2});
     geometry.triangles.insert(geometry.triangles.end(), {{a, ab, ca}, {b, bc, ab}, {c, ca, bc}, {ab, bc, ca}});
   }
   return geometry;

@@ -44,9 +44,13 @@ SQLite::Database connect(const std::filesystem::path& file, bool create) {
 
 }  // namespace
 
-Database::Database(const std::optional<std::filesystem::path>& file, bool create) : name_(file ? file->string() : "the catalogue in memory"),
-      connection_(file ? connect(*file, create) : SQLite::Database(":memory:", SQLite::OPEN_READWRITE | SQLite::OPEN_NOMUTEX)) {
-  const auto blank = [&] { return number("PRAGMA application_id") == 0 && number("SELECT count(*) FROM sqlite_master") == 0; };
+Database::Database(const std::optional<std::filesystem::path>& file, bool create)
+    : name_(file ? file->string() : "the catalogue in memory"),
+      connection_(file ? connect(*file, create)
+                       : SQLite::Database(":memory:", SQLite::OPEN_READWRITE | SQLite::OPEN_NOMUTEX)) {
+  const auto blank = [&] {
+    return number("PRAGMA application_id") == 0 && number("SELECT count(*) FROM sqlite_master") == 0;
+  };
   // SQLite takes a file of one byte for an empty database.
   std::error_code ignored;
   if (file && std::filesystem::file_size(*file, ignored) == 1) throw Error(name_ + ": is not a catalogue");
@@ -54,14 +58,16 @@ Database::Database(const std::optional<std::filesystem::path>& file, bool create
   if (read(blank)) {
     write([&] {
       if (!blank()) return;  // another process came first
-      connection_.exec(fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {};{}", kApplicationId, kFormat, kSchema));
+      connection_.exec(
+          fmt::format("PRAGMA application_id = {}; PRAGMA user_version = {};{}", kApplicationId, kFormat, kSchema));
     });
   }
   read([&] {
     if (number("PRAGMA application_id") != kApplicationId) throw Error(name_ + ": is not a catalogue");
     if (const std::int64_t format = number("PRAGMA user_version"); format != kFormat) {
-      throw Error(fmt::format("{}: is a catalogue of format {}, and this release reads format {}; upgrade pcl_copydetect",
-                              name_, format, kFormat));
+      throw Error(
+          fmt::format("{}: is a catalogue of format {}, and this release reads format {}; upgrade pcl_copydetect",
+                      name_, format, kFormat));
     }
   });
   // Changed pages stay in memory until the commit; writing them early would lock searches out for longer.
@@ -74,7 +80,8 @@ bool Database::writable() const {
 
 bool Database::isSameAs(const Database& other) const {
   std::error_code ignored;
-  return this == &other || std::filesystem::equivalent(connection_.getFilename(), other.connection_.getFilename(), ignored);
+  return this == &other ||
+         std::filesystem::equivalent(connection_.getFilename(), other.connection_.getFilename(), ignored);
 }
 
 void Database::replaceWith(Database& other) {
@@ -89,7 +96,10 @@ void Database::replaceWith(Database& other) {
 }
 
 Database::Scope::Scope(Database& owner, const char* begin)
-    : database(owner), lock(owner.mutex_), outermost(!owner.in_transaction_), writing(std::string_view(begin) != "BEGIN") {
+    : database(owner),
+      lock(owner.mutex_),
+      outermost(!owner.in_transaction_),
+      writing(std::string_view(begin) != "BEGIN") {
   if (outermost) database.execute(begin);
   database.in_transaction_ = true;
 }

@@ -56,7 +56,8 @@ class Database {
     return statement.executeStep() ? statement.getColumn(0).getInt64() : 0;
   }
 
-  /// Differs after every change by another connection, and after a failed one or a replacement here. Caches depend on it.
+  /// Differs after every change by another connection, and after a failed one or a replacement here. Caches depend on
+  /// it.
   std::int64_t state() { return number("PRAGMA data_version") + (upheavals_ << 32); }  // NOLINT(*-signed-bitwise)
 
  private:

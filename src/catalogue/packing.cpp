@@ -23,8 +23,9 @@ std::vector<Triangle> simplified(const Points& vertices, const std::vector<Trian
                                  float error) {
   if (triangles.size() <= count) return triangles;
   std::vector<Triangle> fewer(triangles.size());
-  const std::size_t corners = meshopt_simplify(fewer[0].data(), triangles[0].data(), 3 * triangles.size(),
-                                               vertices[0].data(), vertices.size(), sizeof vertices[0], 3 * count, error, 0);
+  const std::size_t corners =
+      meshopt_simplify(fewer[0].data(), triangles[0].data(), 3 * triangles.size(), vertices[0].data(), vertices.size(),
+                       sizeof vertices[0], 3 * count, error, 0);
   fewer.resize(corners / 3);
   return fewer.empty() ? triangles : fewer;
 }
@@ -45,12 +46,14 @@ std::string pack(const Shape& shape) {
     std::uint32_t* corners = triangles[0].data();
     const std::size_t count = 3 * triangles.size();
     meshopt_optimizeVertexCacheFifo(corners, corners, count, points.size(), 16);
-    points.resize(meshopt_optimizeVertexFetch(points.data(), corners, count, points.data(), points.size(), sizeof(GridPoint)));
+    points.resize(
+        meshopt_optimizeVertexFetch(points.data(), corners, count, points.data(), points.size(), sizeof(GridPoint)));
     corner_bytes.resize(meshopt_encodeIndexBufferBound(count, points.size()));
     corner_bytes.resize(meshopt_encodeIndexBuffer(corner_bytes.data(), corner_bytes.size(), corners, count));
   }
   std::vector<unsigned char> point_bytes(meshopt_encodeVertexBufferBound(points.size(), sizeof(GridPoint)));
-  point_bytes.resize(meshopt_encodeVertexBuffer(point_bytes.data(), point_bytes.size(), points.data(), points.size(), sizeof(GridPoint)));
+  point_bytes.resize(meshopt_encodeVertexBuffer(point_bytes.data(), point_bytes.size(), points.data(), points.size(),
+                                                sizeof(GridPoint)));
 
   Header header{{}, points.size(), triangles.size()};
   Eigen::Matrix<double, 3, 4>::Map(header.to_file.data()) =
@@ -62,15 +65,18 @@ Geometry unpack(std::string_view bytes) {
   Header header{};
   std::vector<unsigned char> point_bytes, corner_bytes;
   ByteReader{bytes}(header, point_bytes, corner_bytes);
-  if (header.points == 0 || header.points > 64 * point_bytes.size() || header.triangles > corner_bytes.size()) failAsDamaged();
+  if (header.points == 0 || header.points > 64 * point_bytes.size() || header.triangles > corner_bytes.size())
+    failAsDamaged();
   std::vector<GridPoint> points(header.points);
-  if (meshopt_decodeVertexBuffer(points.data(), points.size(), sizeof(GridPoint), point_bytes.data(), point_bytes.size()) != 0) {
+  if (meshopt_decodeVertexBuffer(points.data(), points.size(), sizeof(GridPoint), point_bytes.data(),
+                                 point_bytes.size()) != 0) {
     failAsDamaged();
   }
   Geometry geometry;
   geometry.triangles.resize(header.triangles);
-  if (geometry.isMesh() && meshopt_decodeIndexBuffer(geometry.triangles.data(), 3 * header.triangles, sizeof(std::uint32_t),
-                                                     corner_bytes.data(), corner_bytes.size()) != 0) {
+  if (geometry.isMesh() &&
+      meshopt_decodeIndexBuffer(geometry.triangles.data(), 3 * header.triangles, sizeof(std::uint32_t),
+                                corner_bytes.data(), corner_bytes.size()) != 0) {
     failAsDamaged();
   }
   for (const auto& [a, b, c] : geometry.triangles) {

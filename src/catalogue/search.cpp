@@ -40,7 +40,8 @@ class Search {
     for (auto& [id, tried] : tried_) {
       // That a plain piece of the query also lies somewhere on some model is no news.
       const Hit& hit = tried.second;
-      const bool alike = hit.verdict == Verdict::kInconclusive && std::min(hit.query_coverage, hit.model_coverage) > 0.8;
+      const bool alike =
+          hit.verdict == Verdict::kInconclusive && std::min(hit.query_coverage, hit.model_coverage) > 0.8;
       if (hit.flagged() || alike) hits.push_back(std::move(tried.second));
     }
     keepBest(hits, top_);

@@ -16,7 +16,8 @@ constexpr std::size_t kMostHolders = 48;
 constexpr std::size_t kBallHits = 8, kBallLeaves = 8, kWholeLeaves = 24;
 
 StoredModel modelFrom(SQLite::Statement& row) {
-  StoredModel model{{row.getColumn(1).getString(), row.getColumn(3).getString(), row.getColumn(4).getUInt(), row.getColumn(5).getUInt()},
+  StoredModel model{{row.getColumn(1).getString(), row.getColumn(3).getString(), row.getColumn(4).getUInt(),
+                     row.getColumn(5).getUInt()},
                     row.getColumn(0).getInt64(),
                     row.getColumn(2).getString()};
   model.codes = fromBytes<WholeCodes>(blobOf(row.getColumn(6)));
@@ -34,7 +35,9 @@ Record::Record(std::string name, const Geometry& cleaned_geometry, std::string s
   packed = pack(shape);
   keys = triangleKeys(shape, 2 * kStoredKeys);
   std::unordered_set<std::uint32_t> seen;
-  keys.erase(std::remove_if(keys.begin(), keys.end(), [&](const TriangleKey& key) { return !seen.insert(key.key).second; }), keys.end());
+  keys.erase(
+      std::remove_if(keys.begin(), keys.end(), [&](const TriangleKey& key) { return !seen.insert(key.key).second; }),
+      keys.end());
   keys.resize(std::min(keys.size(), kStoredKeys));
   for (const Ball& ball : shape.sparse()) balls.push_back({ball.code, placeOf(ball)});
 }
@@ -51,7 +54,8 @@ struct Store::Tables {
     ++revision;
     for (StoredTree& tree : trees) tree.forget();
     removed.clear();
-    for (auto& rows = database.query("SELECT model FROM removed"); rows.executeStep();) removed.insert(rows.getColumn(0).getInt64());
+    for (auto& rows = database.query("SELECT model FROM removed"); rows.executeStep();)
+      removed.insert(rows.getColumn(0).getInt64());
   }
 
   /// A model's keys and codes lie all over their tables, so they are only marked here, and swept out in bulk.
@@ -67,10 +71,13 @@ struct Store::Tables {
   }
 
   void sweepIfDue() {
-    if (removed.empty() || 8 * removed.size() < static_cast<std::size_t>(database.number("SELECT count(*) FROM models"))) return;
+    if (removed.empty() ||
+        8 * removed.size() < static_cast<std::size_t>(database.number("SELECT count(*) FROM models")))
+      return;
     database.execute("DELETE FROM keys WHERE model IN removed");
     database.execute("DELETE FROM codes WHERE label >> ? IN removed", kPlaceBits);
-    database.execute("UPDATE leaves SET size = (SELECT count(*) FROM codes WHERE tree = leaves.tree AND cell = leaves.cell)");
+    database.execute(
+        "UPDATE leaves SET size = (SELECT count(*) FROM codes WHERE tree = leaves.tree AND cell = leaves.cell)");
     database.execute("DELETE FROM removed");
     removed.clear();
   }
@@ -101,7 +108,8 @@ struct Store::Tables {
   std::int64_t state = -1, revision = 0;
 };
 
-Store::Store(const std::optional<std::filesystem::path>& file, bool create) : tables_(std::make_unique<Tables>(file, create)) {}
+Store::Store(const std::optional<std::filesystem::path>& file, bool create)
+    : tables_(std::make_unique<Tables>(file, create)) {}
 
 Store::~Store() = default;
 
@@ -133,7 +141,8 @@ void Store::restamp(const std::vector<StoredModel>& models) {
   if (models.empty()) return;
   Database& database = tables_->database;
   database.write([&] {
-    for (const StoredModel& model : models) database.execute("UPDATE models SET stamp = ? WHERE id = ?", model.stamp, model.id);
+    for (const StoredModel& model : models)
+      database.execute("UPDATE models SET stamp = ? WHERE id = ?", model.stamp, model.id);
   });
 }
 
@@ -162,7 +171,8 @@ void Store::merge(Store& other) {
     for (auto& keys = from.database.query("SELECT * FROM keys"); keys.executeStep();) {
       const auto id = ids.find(keys.getColumn(1).getInt64());
       if (id == ids.end()) continue;
-      into.database.execute("INSERT INTO keys VALUES (?, ?, ?)", keys.getColumn(0).getInt64(), id->second, keys.getColumn(2).getDouble());
+      into.database.execute("INSERT INTO keys VALUES (?, ?, ?)", keys.getColumn(0).getInt64(), id->second,
+                            keys.getColumn(2).getDouble());
     }
     for (std::size_t i = 0; i < into.trees.size(); ++i) {
       // A few from every leaf go first, so that a young tree is cut on a fair sample and not on one corner.
@@ -196,7 +206,8 @@ std::vector<StoredModel> Store::models() {
   Database& database = tables_->database;
   return database.read([&] {
     std::vector<StoredModel> models;
-    for (auto& rows = database.query("SELECT * FROM models ORDER BY name"); rows.executeStep();) models.push_back(modelFrom(rows));
+    for (auto& rows = database.query("SELECT * FROM models ORDER BY name"); rows.executeStep();)
+      models.push_back(modelFrom(rows));
     return models;
   });
 }
@@ -207,7 +218,8 @@ std::vector<std::string> Store::namesUnder(std::string name) {
   return database.read([&] {
     std::vector<std::string> names;
     // '0' is the character after '/'.
-    auto& rows = database.query("SELECT name FROM models WHERE name = ?1 OR (name >= ?1 || '/' AND name < ?1 || '0')", name);
+    auto& rows =
+        database.query("SELECT name FROM models WHERE name = ?1 OR (name >= ?1 || '/' AND name < ?1 || '0')", name);
     while (rows.executeStep()) names.push_back(rows.getColumn(0).getString());
     return names;
   });
@@ -250,16 +262,20 @@ Findings Store::lookUp(const Described& query, const WholeCodes& codes, std::siz
   // Only fetching happens under the lock; the leaves are searched after it.
   const auto plans = database.read([&] {
     tables_->catchUp();
-    auto& twins = database.query("SELECT id FROM models WHERE sha256 = ? AND sha256 != '' LIMIT ?", query.sha256(), wholes);
+    auto& twins =
+        database.query("SELECT id FROM models WHERE sha256 = ? AND sha256 != '' LIMIT ?", query.sha256(), wholes);
     while (twins.executeStep()) findings.same_file.push_back(twins.getColumn(0).getInt64());
     for (const auto& [key, size] : sizes) {
       const std::size_t first = findings.keys.size();
-      auto& rows = database.query("SELECT model, size FROM keys WHERE key = ? AND model NOT IN removed LIMIT ?", key, kMostHolders + 1);
+      auto& rows = database.query("SELECT model, size FROM keys WHERE key = ? AND model NOT IN removed LIMIT ?", key,
+                                  kMostHolders + 1);
       while (rows.executeStep()) {
-        findings.keys.push_back({rows.getColumn(0).getInt64(), std::log(static_cast<float>(rows.getColumn(1).getDouble()) / size), 0});
+        findings.keys.push_back(
+            {rows.getColumn(0).getInt64(), std::log(static_cast<float>(rows.getColumn(1).getDouble()) / size), 0});
       }
       if (findings.keys.size() - first > kMostHolders) findings.keys.resize(first);
-      for (std::size_t i = first; i < findings.keys.size(); ++i) findings.keys[i].holders = findings.keys.size() - first;
+      for (std::size_t i = first; i < findings.keys.size(); ++i)
+        findings.keys[i].holders = findings.keys.size() - first;
     }
     std::vector<CodeSearch> searches;
     for (std::size_t i = 0; i < wanted.size(); ++i) {
@@ -293,7 +309,8 @@ void Store::saveTrained(Trained kind, const std::vector<std::pair<ModelId, std::
   Database& database = tables_->database;
   database.write([&] {
     for (const auto& [id, bytes] : data) {
-      if (id == 0 || find(id)) database.execute("REPLACE INTO trained VALUES (?, ?, ?)", static_cast<int>(kind), id, std::string_view(bytes));
+      if (id == 0 || find(id))
+        database.execute("REPLACE INTO trained VALUES (?, ?, ?)", static_cast<int>(kind), id, std::string_view(bytes));
     }
   });
 }

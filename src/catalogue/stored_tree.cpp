@@ -16,7 +16,8 @@ const CodeTree& StoredTree::tree() {
   CodeTree loaded;
   auto& rows = database_.query("SELECT cell, centres FROM branches WHERE tree = ? ORDER BY rank", number_);
   while (rows.executeStep()) {
-    loaded.add({rows.getColumn(0).getUInt(), fromBytes<std::array<Code, CodeTree::kFanOut>>(blobOf(rows.getColumn(1)))});
+    loaded.add(
+        {rows.getColumn(0).getUInt(), fromBytes<std::array<Code, CodeTree::kFanOut>>(blobOf(rows.getColumn(1)))});
   }
   return tree_.emplace(std::move(loaded));
 }
@@ -65,7 +66,8 @@ void StoredTree::write(const std::vector<LabelledCode>& codes, const std::vector
   std::map<CodeTree::Cell, std::vector<LabelledCode>> arrivals;
   for (std::size_t i = 0; i < codes.size(); ++i) arrivals[cells[i]].push_back(codes[i]);
   for (auto& [leaf, added] : arrivals) {
-    const std::size_t size = added.size() + database_.number("SELECT size FROM leaves WHERE tree = ? AND cell = ?", number_, leaf);
+    const std::size_t size =
+        added.size() + database_.number("SELECT size FROM leaves WHERE tree = ? AND cell = ?", number_, leaf);
     if (size <= CodeTree::kLeafCapacity) {
       database_.execute("REPLACE INTO leaves VALUES (?, ?, ?)", number_, leaf, size);
       for (const LabelledCode& entry : added) {
@@ -80,7 +82,8 @@ void StoredTree::write(const std::vector<LabelledCode>& codes, const std::vector
     std::vector<CodeTree::Cell> children(added.size(), leaf);
     if (added.size() > CodeTree::kLeafCapacity) {  // or else removed models have made room
       const CodeTree::Branch branch = tree_->cut(leaf, added, children);
-      database_.execute("INSERT INTO branches VALUES (?, ?, ?, ?)", number_, tree_->branches(), leaf, asBlob(branch.centres));
+      database_.execute("INSERT INTO branches VALUES (?, ?, ?, ?)", number_, tree_->branches(), leaf,
+                        asBlob(branch.centres));
     }
     write(added, children, removed);
   }

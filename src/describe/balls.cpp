@@ -9,7 +9,8 @@ namespace {
 constexpr float kLargestRadius = 2.2F;
 
 std::vector<Ball> ballsDownTo(const BallSource& source, float least_radius, float step, float apart, std::size_t most) {
-  std::vector<std::vector<Ball>> by_radius(static_cast<int>(std::log(kLargestRadius / least_radius) / std::log(step)) + 1);
+  std::vector<std::vector<Ball>> by_radius(static_cast<int>(std::log(kLargestRadius / least_radius) / std::log(step)) +
+                                           1);
   parallelFor(by_radius.size(), [&](std::size_t i) {
     const float radius = kLargestRadius / std::pow(step, static_cast<float>(i));
     for (const Eigen::Vector3f& centre : source.centres(radius, apart, most)) {

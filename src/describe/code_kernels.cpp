@@ -62,7 +62,8 @@ void multiply(const float* matrix, std::size_t rows, std::size_t columns, const 
   const Sixteen d;
   for (std::size_t row = 0; row < rows; row += hn::Lanes(d)) {
     auto sum = hn::Zero(d);
-    for (std::size_t k = 0; k < columns; ++k) sum = hn::MulAdd(hn::LoadU(d, matrix + k * rows + row), hn::Set(d, in[k]), sum);
+    for (std::size_t k = 0; k < columns; ++k)
+      sum = hn::MulAdd(hn::LoadU(d, matrix + k * rows + row), hn::Set(d, in[k]), sum);
     hn::StoreU(sum, d, out + row);
   }
 }

@@ -24,7 +24,9 @@ Connectivity connectivityOf(const Shape& shape) {
   }
   std::sort(sample.begin(), sample.end());
   for (std::size_t i = 0; i < sample.size(); ++i) {
-    const auto same = [&](std::size_t other) { return other < sample.size() && sample[other].first == sample[i].first; };
+    const auto same = [&](std::size_t other) {
+      return other < sample.size() && sample[other].first == sample[i].first;
+    };
     if (!same(i - 1) && !same(i + 1)) connectivity.landmarks.push_back(sample[i].second);
   }
   return connectivity;

@@ -12,8 +12,8 @@ namespace pcl_copydetect::HWY_NAMESPACE {
 
 using kernels::kSpinHeights, kernels::kSpinRings;
 
-std::array<float, 10> weighNear(const PointLeaf* leaves, const std::uint32_t* near, std::size_t count, const float* centre,
-                                float radius) {
+std::array<float, 10> weighNear(const PointLeaf* leaves, const std::uint32_t* near, std::size_t count,
+                                const float* centre, float radius) {
   const Sixteen d;
   const auto zero = hn::Zero(d);
   auto total = zero;
@@ -21,7 +21,9 @@ std::array<float, 10> weighNear(const PointLeaf* leaves, const std::uint32_t* ne
   for (std::size_t k = 0; k < count; ++k) {
     for (std::size_t i = 0; i < kPointsPerLeaf; i += hn::Lanes(d)) {
       const auto p = load(d, leaves[near[k]].at, i) - splat(d, centre);
-      const auto weight = hn::Max(hn::Set(d, 1) - hn::Min(dot(p, p), hn::Set(d, 2 * radius * radius)) * hn::Set(d, 1 / (radius * radius)), zero);
+      const auto weight = hn::Max(
+          hn::Set(d, 1) - hn::Min(dot(p, p), hn::Set(d, 2 * radius * radius)) * hn::Set(d, 1 / (radius * radius)),
+          zero);
       const auto w = p * weight;
       total += weight;
       first = mulAdd(p, weight, first);
@@ -33,8 +35,8 @@ std::array<float, 10> weighNear(const PointLeaf* leaves, const std::uint32_t* ne
           sumOf(products.x), sumOf(products.y), sumOf(squares.y), sumOf(products.z), sumOf(squares.z)};
 }
 
-void spin(const PointLeaf* leaves, const std::uint32_t* near, std::size_t count, const float* centre, const float* normal,
-          float radius, float* image) {
+void spin(const PointLeaf* leaves, const std::uint32_t* near, std::size_t count, const float* centre,
+          const float* normal, float radius, float* image) {
   const Sixteen d;
   const hn::RebindToSigned<Sixteen> whole;
   const auto zero = hn::Zero(d), one = hn::Set(d, 1);
@@ -48,9 +50,13 @@ void spin(const PointLeaf* leaves, const std::uint32_t* near, std::size_t count,
       const auto inside = dot(p, p) < hn::Set(d, radius * radius);
       if (hn::AllFalse(d, inside)) continue;
       const auto u = choose(inside, p, Vec3<Sixteen>{zero, zero, zero}) * hn::Set(d, 1 / radius);
-      const auto height = dot(u, splat(d, normal)), across = hn::Sqrt(hn::Max(hn::NegMulAdd(height, height, dot(u, u)), zero));
-      const auto ring = hn::Min(hn::Max(hn::MulAdd(across, hn::Set(d, kSpinRings), hn::Set(d, -0.5F)), zero), hn::Set(d, kSpinRings - 1.001F));
-      const auto level = hn::Min(hn::Max(hn::MulAdd(height, hn::Set(d, kSpinHeights / 2.0F), hn::Set(d, kSpinHeights / 2.0F - 0.5F)), zero), hn::Set(d, kSpinHeights - 1.001F));
+      const auto height = dot(u, splat(d, normal)),
+                 across = hn::Sqrt(hn::Max(hn::NegMulAdd(height, height, dot(u, u)), zero));
+      const auto ring = hn::Min(hn::Max(hn::MulAdd(across, hn::Set(d, kSpinRings), hn::Set(d, -0.5F)), zero),
+                                hn::Set(d, kSpinRings - 1.001F));
+      const auto level = hn::Min(
+          hn::Max(hn::MulAdd(height, hn::Set(d, kSpinHeights / 2.0F), hn::Set(d, kSpinHeights / 2.0F - 0.5F)), zero),
+          hn::Set(d, kSpinHeights - 1.001F));
       const auto low_ring = hn::ConvertTo(whole, ring), low_level = hn::ConvertTo(whole, level);
       const auto outer = ring - hn::ConvertTo(d, low_ring), inner = hn::IfThenElseZero(inside, one - outer);
       const auto upper = level - hn::ConvertTo(d, low_level), lower = one - upper;
@@ -66,7 +72,8 @@ void spin(const PointLeaf* leaves, const std::uint32_t* near, std::size_t count,
     }
   }
   for (std::size_t bin = 0; bin < shares.size(); ++bin) {
-    image[bin] = shares[bin][0] + (bin >= 1 ? shares[bin - 1][1] : 0) + (bin >= kSpinHeights ? shares[bin - kSpinHeights][2] : 0) +
+    image[bin] = shares[bin][0] + (bin >= 1 ? shares[bin - 1][1] : 0) +
+                 (bin >= kSpinHeights ? shares[bin - kSpinHeights][2] : 0) +
                  (bin > kSpinHeights ? shares[bin - kSpinHeights - 1][3] : 0);
   }
 }

@@ -1,13 +1,15 @@
 #include "describe/spin_support.h"
 
 #include "base/parallel.h"
-#include "base/tune.h"
 #include "describe/spin_kernels.h"
 #include "shape/frame.h"
 #include "spatial/voxels.h"
 
 namespace pcl_copydetect {
 namespace {
+
+constexpr float kMeanRadii = 2;       // the support
+constexpr float kNormalReach = 0.2F;  // of the support
 
 float meanRadiusOf(const Points& points) {
   const auto columns = Eigen::Matrix3Xf::Map(points[0].data(), 3, static_cast<Eigen::Index>(points.size()));
@@ -20,7 +22,7 @@ SpinSupport::SpinSupport(const Points& surface, float radius) : radius_(radius) 
   // The size is that of the evened surface, and the evening goes by the size: a rough one comes first.
   constexpr float kCellsPerRadius = 20;
   const auto evened = [&](float support) { return Voxels(surface, support / kCellsPerRadius + 1e-9F).means(surface); };
-  if (radius == 0) radius_ = TUNE(SUP, 2) * meanRadiusOf(evened(2 * meanRadiusOf(surface)));
+  if (radius == 0) radius_ = kMeanRadii * meanRadiusOf(evened(2 * meanRadiusOf(surface)));
   const Points even = evened(radius_);
   points_ = PointTree(reordered(even, kdOrder(even, kPointsPerLeaf)));
 }
@@ -35,7 +37,7 @@ SpinImage SpinSupport::imageAt(const Eigen::Vector3f& place) const {
     return kernels::weighNear(points_.leaves().data(), near.data(), near.size(), place.data(), reach);
   };
   std::array<float, 10> sums{};
-  for (float reach = TUNE(NRM, 0.2) * radius_; sums[0] < 3 && reach < 2 * radius_; reach *= 2) sums = weigh(reach);
+  for (float reach = kNormalReach * radius_; sums[0] < 3 && reach < 2 * radius_; reach *= 2) sums = weigh(reach);
   const Eigen::Vector3f first(&sums[1]);
   const Eigen::Matrix3f second{{sums[4], sums[5], sums[6]}, {sums[5], sums[7], sums[8]}, {sums[6], sums[8], sums[9]}};
   const Eigen::Vector3f normal = principalAxes(second - first * first.transpose() / (sums[0] + 1e-20F)).col(2);
@@ -45,13 +47,14 @@ SpinImage SpinSupport::imageAt(const Eigen::Vector3f& place) const {
   // The normal points away from most of the surface.
   using kernels::kSpinHeights, kernels::kSpinRings;
   auto bins = Eigen::Matrix<float, kSpinHeights, kSpinRings>::Map(image.data());
-  if (bins.rowwise().sum().dot(Eigen::Matrix<float, kSpinHeights, 1>::LinSpaced(-1, 1)) > 0) bins.colwise().reverseInPlace();
+  if (bins.rowwise().sum().dot(Eigen::Matrix<float, kSpinHeights, 1>::LinSpaced(-1, 1)) > 0)
+    bins.colwise().reverseInPlace();
   bins /= bins.sum();
   return image;
 }
 
-std::vector<SpinImage> spinImages(const std::vector<Eigen::Vector3d>& surface, const std::vector<Eigen::Vector3d>& places,
-                                  double radius) {
+std::vector<SpinImage> spinImages(const std::vector<Eigen::Vector3d>& surface,
+                                  const std::vector<Eigen::Vector3d>& places, double radius) {
   if (!(radius >= 0 && std::isfinite(radius))) throw Error("the radius must not be negative");
   Geometry cloud;
   cloud.points = surface;

@@ -45,7 +45,8 @@ std::vector<TriangleKey> triangleKeys(const Shape& shape, std::size_t count) {
     const Eigen::Array3f edges = edges2.sqrt();
     const float size = edges[order[2]];
     std::uint64_t bits = 0;
-    for (int k = 0; k < 2; ++k) bits = bits << 10U | static_cast<std::uint32_t>(edges[order[k]] / size * 251.3F + 0.37F);
+    for (int k = 0; k < 2; ++k)
+      bits = bits << 10U | static_cast<std::uint32_t>(edges[order[k]] / size * 251.3F + 0.37F);
     for (const int k : order) bits = bits << 10U | logStep(stars[k] / areas[i]);
     return TriangleKey{static_cast<std::uint32_t>(scramble(bits)), {t[order[0]], t[order[1]], t[order[2]]}, size};
   };

@@ -34,7 +34,8 @@ class Dedup {
 
   std::vector<DuplicateGroup> run() {
     describeFiles();
-    const std::vector<std::uint32_t> centres = groupAroundCentres(items_, [&](const auto& pairs) { return judge(pairs); });
+    const std::vector<std::uint32_t> centres =
+        groupAroundCentres(items_, [&](const auto& pairs) { return judge(pairs); });
     std::map<std::uint32_t, std::vector<std::uint32_t>> members;
     for (std::uint32_t i = 0; i < centres.size(); ++i) members[centres[i]].push_back(i);
     std::vector<DuplicateGroup> groups;
@@ -74,10 +75,13 @@ class Dedup {
       return writer;
     }
     const auto work = [&](std::size_t i) -> std::string {
-      const auto shape = cluster_.owns(i) ? unlessDoubtful(files_[i], [&] { return shapes_.get(files_[i].path); }) : std::nullopt;
+      const auto shape =
+          cluster_.owns(i) ? unlessDoubtful(files_[i], [&] { return shapes_.get(files_[i].path); }) : std::nullopt;
       return shape ? toBytes(i, (*shape)->sha256(), wholeCodes(**shape), (*shape)->triangles().size()) : "";
     };
-    runBatch(files_.size(), work, [&](std::size_t, const std::string& bytes) { writer.bytes += bytes; }, complain_, progress_);
+    runBatch(
+        files_.size(), work, [&](std::size_t, const std::string& bytes) { writer.bytes += bytes; }, complain_,
+        progress_);
     return writer;
   }
 

@@ -46,7 +46,8 @@ class Evaluator {
     std::vector<Query> copies, scans;
     for (const ListRow& row : rows) {
       const auto cell = [&](std::size_t i) { return i < row.cells.size() ? row.cells[i] : ""; };
-      Query query{resolveListed(job_.truth_file, cell(0)), cell(2).empty() ? "unlabelled" : cell(2), cell(3), std::nullopt};
+      Query query{resolveListed(job_.truth_file, cell(0)), cell(2).empty() ? "unlabelled" : cell(2), cell(3),
+                  std::nullopt};
       if (namesModel(row)) {
         const auto found = places_.find(identityOf(resolveListed(job_.truth_file, cell(1))));
         if (found == places_.end()) continue;  // it has been complained of
@@ -60,12 +61,17 @@ class Evaluator {
   }
 
  private:
-  static bool namesModel(const ListRow& row) { return row.cells.size() > 1 && !row.cells[1].empty() && row.cells[1] != "-"; }
+  static bool namesModel(const ListRow& row) {
+    return row.cells.size() > 1 && !row.cells[1].empty() && row.cells[1] != "-";
+  }
 
-  bool wants(std::string_view method) const { return std::find(job_.methods.begin(), job_.methods.end(), method) != job_.methods.end(); }
+  bool wants(std::string_view method) const {
+    return std::find(job_.methods.begin(), job_.methods.end(), method) != job_.methods.end();
+  }
 
   Sampled sampled(const Geometry& geometry) const {
-    Sampled result{{geometry.points, {}, {}, ""}, wants("usc") ? pooledShapeContext(geometry.points) : ShapeContext::Zero()};
+    Sampled result{{geometry.points, {}, {}, ""},
+                   wants("usc") ? pooledShapeContext(geometry.points) : ShapeContext::Zero()};
     Random(0).shuffle(result.points.points);
     result.points.points.resize(std::min(geometry.points.size(), std::max(job_.points, job_.lr_points)));
     result.points.points.shrink_to_fit();
@@ -89,7 +95,9 @@ class Evaluator {
     const auto deliver = [&](std::size_t i, std::pair<Record, Sampled> loaded) {
       loaded.first.model.name = std::to_string(models_.size());
       places_[identityOf(files[i].path)] = models_.size();
-      models_.push_back({files[i].path, std::filesystem::absolute(files[i].path).lexically_normal().parent_path().filename(), std::move(loaded.second)});
+      models_.push_back({files[i].path,
+                         std::filesystem::absolute(files[i].path).lexically_normal().parent_path().filename(),
+                         std::move(loaded.second)});
       records.push_back(std::move(loaded.first));
     };
     runBatch(files.size(), work, deliver, complain_, progress_);
@@ -106,7 +114,8 @@ class Evaluator {
     }
     const Sampled query = sampled(geometry);
     PaperOptions streamed, small;
-    std::tie(streamed.most_points, streamed.segment_points, small.most_points) = std::tuple(job_.points, 0, job_.lr_points);
+    std::tie(streamed.most_points, streamed.segment_points, small.most_points) =
+        std::tuple(job_.points, 0, job_.lr_points);
     for (const Model& model : models_) {
       if (wants("kurt") || wants("corr")) {
         const PaperMeasures measures = measureByPaper(model.sampled.points, query.points, streamed);
@@ -125,25 +134,29 @@ class Evaluator {
       const Geometry geometry = readGeometry(queries[i].file);
       return withName(queries[i].file, [&] { return work(geometry); });
     };
-    runBatch(queries.size(), read_and_work, [&](std::size_t i, const Scores& scores) { deliver(queries[i], scores); }, complain_, progress_);
+    runBatch(
+        queries.size(), read_and_work, [&](std::size_t i, const Scores& scores) { deliver(queries[i], scores); },
+        complain_, progress_);
   }
 
   std::vector<CopyFigures> copyFigures(const std::vector<Query>& queries) const {
     std::map<std::string, std::map<std::string, TopRates>> rates;
     std::map<std::string, std::array<std::vector<double>, 2>> samples;
-    forEach(queries, [&](const Geometry& geometry) { return scoresFor(geometry); }, [&](const Query& query, const Scores& scores) {
-      for (const auto& [method, own] : scores) {
-        for (std::size_t i = 0; i < own.size(); ++i) samples[method][query.model == i ? 0 : 1].push_back(own[i]);
-        if (!query.model) continue;
-        for (const std::string& attack : std::set<std::string>{query.attack, "all"}) {
-          TopRates& rate = rates[method][attack];
-          ++rate.queries;
-          // The default method ranks only what it finds.
-          if (method == "default" && own[*query.model] == 0) continue;
-          for (std::size_t k = 0; k < kRanks.size(); ++k) rate.top[k] += chanceInTop(own, *query.model, kRanks[k]);
-        }
-      }
-    });
+    forEach(
+        queries, [&](const Geometry& geometry) { return scoresFor(geometry); },
+        [&](const Query& query, const Scores& scores) {
+          for (const auto& [method, own] : scores) {
+            for (std::size_t i = 0; i < own.size(); ++i) samples[method][query.model == i ? 0 : 1].push_back(own[i]);
+            if (!query.model) continue;
+            for (const std::string& attack : std::set<std::string>{query.attack, "all"}) {
+              TopRates& rate = rates[method][attack];
+              ++rate.queries;
+              // The default method ranks only what it finds.
+              if (method == "default" && own[*query.model] == 0) continue;
+              for (std::size_t k = 0; k < kRanks.size(); ++k) rate.top[k] += chanceInTop(own, *query.model, kRanks[k]);
+            }
+          }
+        });
     std::vector<CopyFigures> figures;
     for (const std::string& method : job_.methods) {
       if (samples.count(method) == 0) continue;
@@ -164,14 +177,17 @@ class Evaluator {
   }
 
   std::vector<RetrievalFigures> retrievalFigures(const std::vector<Query>& queries) const {
-    const std::map<std::string, ScanMethod> methods{{"default", ScanMethod::kDefault}, {"rtf", ScanMethod::kRtf}, {"rtf-unary", ScanMethod::kRtfUnary}};
-    const bool has_categories = std::any_of(models_.begin(), models_.end(), [&](const Model& m) { return m.category != models_[0].category; });
+    const std::map<std::string, ScanMethod> methods{
+        {"default", ScanMethod::kDefault}, {"rtf", ScanMethod::kRtf}, {"rtf-unary", ScanMethod::kRtfUnary}};
+    const bool has_categories =
+        std::any_of(models_.begin(), models_.end(), [&](const Model& m) { return m.category != models_[0].category; });
     const Identifier identifier(catalogue_, progress_);
     const auto rankings = [&](const Geometry& scan) {
       Scores ranked;
       for (const auto& [name, method] : methods) {
         if (!wants(name)) continue;
-        for (const Candidate& candidate : identifier.identify(scan, {models_.size(), std::nullopt, method})) ranked[name].push_back(std::stod(candidate.model));
+        for (const Candidate& candidate : identifier.identify(scan, {models_.size(), std::nullopt, method}))
+          ranked[name].push_back(std::stod(candidate.model));
       }
       return ranked;
     };
@@ -186,7 +202,9 @@ class Evaluator {
         if (std::find(relevant.begin(), relevant.end(), true) == relevant.end()) continue;
         const RankingQuality own = qualityOf(relevant);
         RetrievalFigures& mean = sums[method];
-        const auto blend = [share = 1 / static_cast<double>(++mean.queries)](double& into, double value) { into += share * (value - into); };
+        const auto blend = [share = 1 / static_cast<double>(++mean.queries)](double& into, double value) {
+          into += share * (value - into);
+        };
         mean.method = method;
         blend(mean.quality.average_precision, own.average_precision);
         blend(mean.quality.ndcg, own.ndcg);

@@ -34,7 +34,8 @@ class Walk {
     const auto [earlier, is_new] = places_.try_emplace(identityOf(path), files.size());
     if (is_new) {
       files.push_back(file);
-    } else if (fs::is_symlink(files[earlier->second].path, error) && isGeometryFile(path) && !fs::is_symlink(path, error)) {
+    } else if (fs::is_symlink(files[earlier->second].path, error) && isGeometryFile(path) &&
+               !fs::is_symlink(path, error)) {
       files[earlier->second] = file;
     }
   }
@@ -46,7 +47,8 @@ class Walk {
     if (!places_.try_emplace(identityOf(folder), 0).second) return;
     std::set<fs::path> entries;
     std::error_code error;
-    for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator(); entry.increment(error)) {
+    for (fs::directory_iterator entry(folder, error); !error && entry != fs::directory_iterator();
+         entry.increment(error)) {
       // macOS leaves a twin of every file, without its content, on drives and in archives.
       const std::string name = entry->path().filename().string();
       if (name.rfind("._", 0) != 0 && name != ".git") entries.insert(entry->path());
@@ -108,7 +110,8 @@ std::vector<ListRow> readList(const std::string& file) {
     if (cells[0].rfind('#', 0) == 0 && !fs::exists(resolveListed(file, std::string(cells[0])), ignored)) continue;
     if (std::exchange(first, false) && !names_files) continue;
     ListRow& row = rows.emplace_back(ListRow{fmt::format("{}, line {}", file, number), {}});
-    for (const std::string_view cell : cells) row.cells.push_back(boost::replace_all_copy(std::string(cell), "\"\"", "\""));
+    for (const std::string_view cell : cells)
+      row.cells.push_back(boost::replace_all_copy(std::string(cell), "\"\"", "\""));
   }
   if (rows.empty()) throw Error(file + ": lists no files");
   return rows;

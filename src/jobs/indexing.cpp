@@ -90,7 +90,9 @@ IndexCounts indexFiles(Shards& shards, const std::vector<FoundFile>& files, cons
     }
   }
   std::map<Catalogue*, Saver> savers;
-  const auto work = [&](std::size_t i) { return unlessDoubtful(tasks[i].second.file, [&] { return prepare(tasks[i].second); }); };
+  const auto work = [&](std::size_t i) {
+    return unlessDoubtful(tasks[i].second.file, [&] { return prepare(tasks[i].second); });
+  };
   const auto deliver = [&](std::size_t i, std::optional<std::optional<Record>> record) {
     if (!record) return;
     auto& [home, task] = tasks[i];

@@ -10,8 +10,8 @@ namespace pcl_copydetect {
 
 template <typename Stream, typename MaybeConstMatch>
 void streamMatch(Stream&& stream, MaybeConstMatch& m) {
-  stream(m.verdict, m.score, m.query_coverage, m.model_coverage, m.residual, m.tolerance, m.scale, m.stretch, m.mirrored,
-         m.transform, m.identical_files, m.same_triangles, m.moved, m.reason);
+  stream(m.verdict, m.score, m.query_coverage, m.model_coverage, m.residual, m.tolerance, m.scale, m.stretch,
+         m.mirrored, m.transform, m.identical_files, m.same_triangles, m.moved, m.reason);
 }
 
 /// Exchanges what each rank has written, and calls read(reader) until all of it has been read.

@@ -111,7 +111,8 @@ class Alignment {
     return kept;
   }
 
-  std::vector<Guess> improve(std::vector<Guess> guesses, const Refinement& how, std::size_t samples, float reach) const {
+  std::vector<Guess> improve(std::vector<Guess> guesses, const Refinement& how, std::size_t samples,
+                             float reach) const {
     for (Guess& guess : guesses) {
       guess.pose = refine(model_, query_, guess.pose, how);
       guess.fit = roughFit(model_, query_, guess.pose, samples, reach);
@@ -125,11 +126,14 @@ class Alignment {
     }
     const Refinement how{false, 160, 8, 0.2F, Freedom::kStretch};
     const std::vector<Guess> stretched = distinctBest(improve(guesses, how, 256, kRoughReach), 1, 0);
-    if (stretched[0].fit > std::max(0.65F * ceiling(), 0.97F * rough_.fit)) polish(stretched[0].pose, Freedom::kStretch);
+    if (stretched[0].fit > std::max(0.65F * ceiling(), 0.97F * rough_.fit))
+      polish(stretched[0].pose, Freedom::kStretch);
   }
 
   void polish(const Pose& pose, Freedom freedom = Freedom::kSimilarity) {
-    const auto near = [&](const auto& earlier) { return earlier.second == freedom && gapBetween(earlier.first, pose) < 0.05F; };
+    const auto near = [&](const auto& earlier) {
+      return earlier.second == freedom && gapBetween(earlier.first, pose) < 0.05F;
+    };
     if (std::any_of(polished_.begin(), polished_.end(), near)) return;
     polished_.emplace_back(pose, freedom);
     consider(refine(model_, query_, pose, {true, 128, 10, 0.06F, freedom}), freedom == Freedom::kStretch);

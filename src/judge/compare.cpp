@@ -8,7 +8,8 @@ namespace {
 
 /// Any order will do that does not depend on which shape was named first.
 auto rankOf(const Shape& shape) {
-  return std::tuple(shape.isMesh(), shape.area(), shape.vertices().size(), shape.frame().radius, shape.frame().centre.x());
+  return std::tuple(shape.isMesh(), shape.area(), shape.vertices().size(), shape.frame().radius,
+                    shape.frame().centre.x());
 }
 
 }  // namespace

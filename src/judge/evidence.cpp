@@ -49,12 +49,14 @@ float costOf(const Distances& distances) {
 }  // namespace
 
 float Distances::shareWithin(float tolerance) const {
-  return shareOf(std::count_if(values.begin(), values.end(), [&](float value) { return value < tolerance; }), values.size());
+  return shareOf(std::count_if(values.begin(), values.end(), [&](float value) { return value < tolerance; }),
+                 values.size());
 }
 
 float Distances::medianWithin(float tolerance) const {
   std::vector<float> within;
-  std::copy_if(values.begin(), values.end(), std::back_inserter(within), [&](float value) { return value < tolerance; });
+  std::copy_if(values.begin(), values.end(), std::back_inserter(within),
+               [&](float value) { return value < tolerance; });
   return within.empty() ? tolerance : quantile(std::move(within), 0.5);
 }
 

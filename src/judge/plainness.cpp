@@ -111,10 +111,13 @@ Plainness plainnessOf(const Shape& shape, const Piece& piece, float noise) {
 
   Plainness plainest;
   for (const auto& primitive : primitives) {
-    const auto off = [&](const auto& test) { return std::none_of(primitive.second.begin(), primitive.second.end(), test); };
+    const auto off = [&](const auto& test) {
+      return std::none_of(primitive.second.begin(), primitive.second.end(), test);
+    };
     const auto count = std::count_if(piece.begin(), piece.end(), [&](const SurfacePoint& point) {
       // A cloud's normals are blurred at every edge.
-      return off([&](const Walls& walls) { return walls.holds(point.at, noise) && (!shape.isMesh() || walls.faces(point)); });
+      return off(
+          [&](const Walls& walls) { return walls.holds(point.at, noise) && (!shape.isMesh() || walls.faces(point)); });
     });
     if (shareOf(count, piece.size()) >= plainest.unexplained - 0.001F) continue;
     plainest = {primitive.first, shareOf(count, piece.size())};

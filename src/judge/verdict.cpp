@@ -83,9 +83,10 @@ class Judge {
                           : 1]),
         connected_(sameConnectivity(model, query) && model.connectivity().landmarks.size() >= 30),
         // Between two clouds, even the same surface is a little off wherever it bends between the points.
-        blur_(model.isMesh() || query.isMesh()
-                  ? 0
-                  : std::min(0.006F, 0.06F * std::max(query.spacing() / sides_[0].unit, model.spacing() / sides_[1].unit))) {}
+        blur_(model.isMesh() || query.isMesh() ? 0
+                                               : std::min(0.006F, 0.06F * std::max(query.spacing() / sides_[0].unit,
+                                                                                   model.spacing() / sides_[1].unit))) {
+  }
 
   Finding find() const {
     for (const Side& side : sides_) {
@@ -110,7 +111,8 @@ class Judge {
   /// Whether the fit is closer than two unrelated surfaces come.
   bool beatsChance(float tolerance) const {
     // The side that is measured exactly, if only one is.
-    const Side& side = inner_.other.isMesh() || !inner_.shape.isMesh() ? inner_ : sides_[&inner_ == sides_.data() ? 1 : 0];
+    const Side& side =
+        inner_.other.isMesh() || !inner_.shape.isMesh() ? inner_ : sides_[&inner_ == sides_.data() ? 1 : 0];
     const float middle = side.distances.medianWithin(tolerance);
     if (middle < 0.0005F) return true;
     return inner_.chance(2 * middle) < 0.55F || (middle < 2 * kClose && side.facing(tolerance) > 0.7F);
@@ -144,7 +146,8 @@ class Judge {
       const float most = std::max(sides_[0].within(tolerance), sides_[1].within(tolerance));
       const bool stands_out = std::max(sides_[0].within(3 * tolerance), sides_[1].within(3 * tolerance)) < 1.25F * most;
       if (most < (tolerance == kExact ? 0.6F : 0.7F) || least(tolerance) < 0.1F || !stands_out) continue;
-      const float distinctive = std::min(sides_[0].plainness(tolerance).unexplained, sides_[1].plainness(tolerance).unexplained);
+      const float distinctive =
+          std::min(sides_[0].plainness(tolerance).unexplained, sides_[1].plainness(tolerance).unexplained);
       if (distinctive >= 0.3F && beatsChance(tolerance)) return tolerance;
     }
     return std::nullopt;
@@ -209,7 +212,8 @@ Match judge(const Described& model, const Described& query, const Evidence& evid
   match.tolerance = finding.tolerance;
   match.query_coverage = evidence.of_query.shareWithin(finding.tolerance);
   match.model_coverage = evidence.of_model.shareWithin(finding.tolerance);
-  match.residual = (evidence.of_query.medianWithin(finding.tolerance) + evidence.of_model.medianWithin(finding.tolerance)) / 2;
+  match.residual =
+      (evidence.of_query.medianWithin(finding.tolerance) + evidence.of_model.medianWithin(finding.tolerance)) / 2;
   match.same_triangles = match.verdict == Verdict::kCopy && sameConnectivity(model, query);
   // Of several sources, the likeliest is the one with the same triangles, and then one that is copied whole.
   const float doubt = match.same_triangles ? 0.4F : match.verdict == Verdict::kCopy ? 0.8F : 1;

@@ -12,9 +12,11 @@ std::vector<std::string> changesOfPose(const Match& match) {
   std::vector<std::string> changes;
   if (match.mirrored) changes.emplace_back("mirrored");
   if (std::abs(match.scale - 1) > 0.005 + 2 * match.residual) {
-    changes.push_back(match.scale < 100 ? fmt::format("scaled by {:.3g}", match.scale) : fmt::format("scaled by {:.0f}", match.scale));
+    changes.push_back(match.scale < 100 ? fmt::format("scaled by {:.3g}", match.scale)
+                                        : fmt::format("scaled by {:.0f}", match.scale));
   }
-  if (!match.stretch.isOnes()) changes.push_back("stretched by " + percent(match.stretch.maxCoeff() / match.stretch.minCoeff() - 1));
+  if (!match.stretch.isOnes())
+    changes.push_back("stretched by " + percent(match.stretch.maxCoeff() / match.stretch.minCoeff() - 1));
   return changes;
 }
 
@@ -31,8 +33,10 @@ std::vector<std::string> changesIn(const Match& match) {
   std::vector<std::string> changes = changesOfPose(match);
   if (match.moved && !match.mirrored) changes.emplace_back("moved");
   if (match.verdict == Verdict::kPartial || std::abs(match.query_coverage - match.model_coverage) > 0.04) {
-    if (match.model_coverage < 0.96) changes.emplace_back("cut");
-    if (match.query_coverage < 0.96) changes.emplace_back("added to");
+    // The tolerance leaves out the farthest few in a hundred of even a whole noisy copy.
+    const double whole = std::max(match.query_coverage, match.model_coverage) - 0.04;
+    if (match.model_coverage < std::max(0.9, whole)) changes.emplace_back("cut");
+    if (match.query_coverage < std::max(0.9, whole)) changes.emplace_back("added to");
   } else if (!match.same_triangles) {
     changes.emplace_back("remeshed");
   } else if (match.residual > 1e-4) {
@@ -49,7 +53,8 @@ std::string describe(const Match& match) {
   std::string sentence = fmt::format("{}: {} of the query is {} of the model", toString(match.verdict),
                                      percent(match.query_coverage), percent(match.model_coverage));
   const std::vector<std::string> changes = changesOfPose(match);
-  for (std::size_t i = 0; i < changes.size(); ++i) sentence += (i > 0 && i + 1 == changes.size() ? " and " : ", ") + changes[i];
+  for (std::size_t i = 0; i < changes.size(); ++i)
+    sentence += (i > 0 && i + 1 == changes.size() ? " and " : ", ") + changes[i];
   return sentence;
 }
 

@@ -23,7 +23,8 @@ using Mixture = std::vector<Gaussian>;
 /// Puts the Gaussians in the tree's order.
 PointTree treeOver(Mixture& mixture) {
   Points means(mixture.size());
-  std::transform(mixture.begin(), mixture.end(), means.begin(), [](const Gaussian& g) { return g.mean.cast<float>().eval(); });
+  std::transform(mixture.begin(), mixture.end(), means.begin(),
+                 [](const Gaussian& g) { return g.mean.cast<float>().eval(); });
   const std::vector<std::uint32_t> order = kdOrder(means, kPointsPerLeaf);
   mixture = reordered(mixture, order);
   return PointTree(reordered(means, order));
@@ -54,7 +55,8 @@ struct Shares {
 
 class Level {
  public:
-  Level(Mixture parents, double alpha) : parents_(std::move(parents)), tree_(treeOver(parents_)), most_divergence_(alpha * alpha / 2) {
+  Level(Mixture parents, double alpha)
+      : parents_(std::move(parents)), tree_(treeOver(parents_)), most_divergence_(alpha * alpha / 2) {
     for (const Gaussian& parent : parents_) {
       precisions_.emplace_back(parent.covariance.inverse());
       log_volumes_.push_back(std::log(parent.covariance.determinant()));
@@ -103,7 +105,8 @@ class Level {
     for (std::size_t k = 0; k < found; ++k) {
       const std::uint32_t s = near[k].index;
       const Eigen::Vector3d offset = child.mean - parents_[s].mean;
-      const double surprise = offset.dot(precisions_[s] * offset) + precisions_[s].cwiseProduct(child.covariance).sum() + log_volumes_[s];
+      const double surprise =
+          offset.dot(precisions_[s] * offset) + precisions_[s].cwiseProduct(child.covariance).sum() + log_volumes_[s];
       if (!((surprise - log_volume - 3) / 2 <= most_divergence_)) continue;
       shares.parents[shares.count] = s;
       shares.of_weight[shares.count++] = std::log(parents_[s].weight) - child.weight * surprise / 2;
@@ -125,7 +128,8 @@ class Level {
 }  // namespace
 
 std::vector<HemPoint> downsampleByHem(const std::vector<Eigen::Vector3d>& points, const HemOptions& options) {
-  if (options.levels < 0 || options.levels > 100 || !(options.alpha > 0)) throw Error("HEM takes 0 to 100 levels and a positive alpha");
+  if (options.levels < 0 || options.levels > 100 || !(options.alpha > 0))
+    throw Error("HEM takes 0 to 100 levels and a positive alpha");
   Mixture mixture;
   Eigen::AlignedBox3d box;
   for (std::size_t i = 0; i < points.size(); ++i) {
@@ -150,7 +154,8 @@ std::vector<HemPoint> downsampleByHem(const std::vector<Eigen::Vector3d>& points
     mixture = Level(std::move(parents), options.alpha).absorb(children);
   }
   std::vector<HemPoint> result;
-  for (const Gaussian& gaussian : mixture) result.push_back({box.center() + size * gaussian.mean, gaussian.weight, gaussian.origin});
+  for (const Gaussian& gaussian : mixture)
+    result.push_back({box.center() + size * gaussian.mean, gaussian.weight, gaussian.origin});
   std::sort(result.begin(), result.end(), [](const HemPoint& a, const HemPoint& b) { return a.origin < b.origin; });
   return result;
 }

@@ -41,7 +41,8 @@ double meanKurtosis(const Posterior& posterior) {
   const auto rows = static_cast<double>(posterior.source().size());
   std::vector<double> by_column(posterior.target().size());
   posterior.forEachColumn([&](const PosteriorColumn& column) {
-    const auto entries = Eigen::ArrayXf::Map(column.probabilities, static_cast<Eigen::Index>(column.size)).cast<double>();
+    const auto entries =
+        Eigen::ArrayXf::Map(column.probabilities, static_cast<Eigen::Index>(column.size)).cast<double>();
     const double mean = entries.sum() / rows, zeros = rows - static_cast<double>(column.size);
     const double second = (entries - mean).square().sum() + zeros * mean * mean;
     const double fourth = (entries - mean).square().square().sum() + zeros * std::pow(mean, 4);
@@ -89,7 +90,8 @@ void addLowRank(Cloud x, const Cloud& moved_y, const PaperOptions& options, Pape
   box.sizes().maxCoeff(&axis);
   std::stable_sort(x.begin(), x.end(), [&](const auto& a, const auto& b) { return a[axis] < b[axis]; });
   std::vector<double> cuts;
-  for (std::size_t i = 1; i < count; ++i) cuts.push_back((x[i * x.size() / count - 1][axis] + x[i * x.size() / count][axis]) / 2);
+  for (std::size_t i = 1; i < count; ++i)
+    cuts.push_back((x[i * x.size() / count - 1][axis] + x[i * x.size() / count][axis]) / 2);
   std::vector<std::array<Cloud, 2>> slices(count);
   for (const int side : {0, 1}) {
     for (const Eigen::Vector3d& point : side == 0 ? x : moved_y) {
@@ -103,7 +105,8 @@ void addLowRank(Cloud x, const Cloud& moved_y, const PaperOptions& options, Pape
     if (!hasExtent(own_x) || !hasExtent(own_y)) continue;
     const Eigen::SparseMatrix<float> p = probabilities(own_x, own_y, measures.registration.sigma);
     const double lr = isTooSparseForLowRank(p) ? 0 : lowRankPart(Eigen::MatrixXd(p.cast<double>())).mean();
-    const double share = static_cast<double>(slice[0].size() + slice[1].size()) / static_cast<double>(x.size() + moved_y.size());
+    const double share =
+        static_cast<double>(slice[0].size() + slice[1].size()) / static_cast<double>(x.size() + moved_y.size());
     measures.lr += share * lr;
     measures.lr_times_m += share * lr * static_cast<double>(own_y.size());
   }
@@ -133,7 +136,8 @@ std::string_view toString(Downsampling downsampling) {
 
 PaperMeasures measureByPaper(const Geometry& model, const Geometry& query, const PaperOptions& options,
                              const std::optional<Eigen::Affine3d>& start) {
-  if (!(options.rate > 0 && options.rate <= 1) || options.most_points < 4) throw Error("downsampling must keep some of the points");
+  if (!(options.rate > 0 && options.rate <= 1) || options.most_points < 4)
+    throw Error("downsampling must keep some of the points");
   PaperMeasures measures;
   measures.downsampling = options.downsampling;
   const Cloud x = withName("the model", [&] { return downsampled(model, options, measures.downsampling); });
@@ -154,7 +158,8 @@ PaperMeasures measureByPaper(const Geometry& model, const Geometry& query, const
 
 Match judgeByPaper(const Geometry& model, const Geometry& query, const PaperMeasures& measures) {
   const Described model_shape(cleaned(model)), query_shape(cleaned(query));
-  const Eigen::Affine3d pose = model_shape.frame().outward().inverse() * measures.registration.transform * query_shape.frame().outward();
+  const Eigen::Affine3d pose =
+      model_shape.frame().outward().inverse() * measures.registration.transform * query_shape.frame().outward();
   Match match = judge(model_shape, query_shape, Evidence(model_shape, query_shape, Pose(pose.cast<float>()), 1024));
   match.verdict = measures.corr >= kLeastCorr && measures.lr <= kMostLr ? Verdict::kCopy : Verdict::kDifferent;
   match.score = std::clamp(measures.corr, 0.0, 1.0);
@@ -168,15 +173,18 @@ Comparison compare(const Geometry& model, const Geometry& query, CompareMethod m
     return {judgeByPaper(model, query, measures), measures};
   }
   Comparison comparison{compare(model, query), std::nullopt};
-  if (method == CompareMethod::kDefaultWithMeasures) comparison.measures = measureByPaper(model, query, options, comparison.transform);
+  if (method == CompareMethod::kDefaultWithMeasures)
+    comparison.measures = measureByPaper(model, query, options, comparison.transform);
   return comparison;
 }
 
-PaperMatrices paperMatrices(const Geometry& model, const Geometry& query, const Eigen::Affine3d& start, std::size_t points) {
+PaperMatrices paperMatrices(const Geometry& model, const Geometry& query, const Eigen::Affine3d& start,
+                            std::size_t points) {
   Cloud x = atRandom(cleaned(model).points, points, 0), y = atRandom(cleaned(query).points, points, 0);
   const double sigma = registerInPlace(x, y, start).sigma;
   for (Cloud* cloud : {&x, &y}) {
-    std::sort(cloud->begin(), cloud->end(), [](const auto& a, const auto& b) { return std::tie(a[0], a[1], a[2]) < std::tie(b[0], b[1], b[2]); });
+    std::sort(cloud->begin(), cloud->end(),
+              [](const auto& a, const auto& b) { return std::tie(a[0], a[1], a[2]) < std::tie(b[0], b[1], b[2]); });
   }
   const Eigen::MatrixXd p(probabilities(x, y, sigma).cast<double>());
   return {p, lowRankPart(p)};

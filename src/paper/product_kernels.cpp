@@ -52,7 +52,8 @@ void addProduct(const double* a, const double* b, double* c, std::size_t rows, s
     for (std::size_t i0 = 0; i0 < rows; i0 += kStrips * kStrip) {
       const std::size_t height = std::min(kStrips * kStrip, rows - i0);
       for (std::size_t k = 0; k < depth; ++k) {
-        for (std::size_t i = 0; i < height; ++i) packed[(i / kStrip * kDepth + k) * kStrip + i % kStrip] = a[(k0 + k) * rows + i0 + i];
+        for (std::size_t i = 0; i < height; ++i)
+          packed[(i / kStrip * kDepth + k) * kStrip + i % kStrip] = a[(k0 + k) * rows + i0 + i];
       }
       for (std::size_t j = 0; j < columns; j += kTileColumns) {
         for (std::size_t i = 0; i < height; i += kStrip) {
@@ -72,7 +73,8 @@ namespace pcl_copydetect {
 
 HWY_EXPORT(addProduct);
 
-void kernels::addProduct(const double* a, const double* b, double* c, std::size_t rows, std::size_t inner, std::size_t columns) {
+void kernels::addProduct(const double* a, const double* b, double* c, std::size_t rows, std::size_t inner,
+                         std::size_t columns) {
   HWY_DYNAMIC_DISPATCH(addProduct)(a, b, c, rows, inner, columns);
 }
 

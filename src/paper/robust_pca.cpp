@@ -14,7 +14,8 @@ using Eigen::Index, Eigen::MatrixXd;
 void multiplyInto(const MatrixXd& a, const MatrixXd& b, MatrixXd& product) {
   product.setZero(a.rows(), b.cols());
   parallelChunks(b.cols(), 128, [&](std::size_t begin, std::size_t end) {
-    kernels::addProduct(a.data(), b.data() + begin * b.rows(), product.data() + begin * a.rows(), a.rows(), a.cols(), end - begin);
+    kernels::addProduct(a.data(), b.data() + begin * b.rows(), product.data() + begin * a.rows(), a.rows(), a.cols(),
+                        end - begin);
   });
 }
 
@@ -28,14 +29,16 @@ template <typename Matrix>
 double spectralNorm(const Matrix& matrix) {
   using Vector = Eigen::Matrix<typename Matrix::Scalar, Eigen::Dynamic, 1>;
   Vector direction = Vector::LinSpaced(matrix.cols(), 1, 2).normalized();
-  for (int step = 0; step < 20; ++step) direction = (matrix.transpose() * (matrix * direction).eval()).normalized().eval();
+  for (int step = 0; step < 20; ++step)
+    direction = (matrix.transpose() * (matrix * direction).eval()).normalized().eval();
   return (matrix * direction).norm();
 }
 
 /// Orthonormal rows that span the rows of `rows`, by the Cholesky factor of their Gram matrix.
 MatrixXd orthonormalised(MatrixXd rows) {
   for (const double shift : {1e-11, 1e-14}) {
-    rows = (rows.rowwise().norm().array() + 1e-300).inverse().matrix().asDiagonal() * rows;
+    const Eigen::ArrayXd lengths = rows.rowwise().norm().array() + 1e-300;
+    rows.array().colwise() /= lengths;
     MatrixXd gram = times(rows, rows.transpose());
     gram.diagonal().array() += shift * static_cast<double>(gram.rows());
     rows = times(gram.llt().matrixL().solve(MatrixXd::Identity(gram.rows(), gram.rows())), rows);
@@ -64,7 +67,7 @@ class Shrinker {
       if (rank_ == width && width < full) {
         rank_ += rank_ / 4;
       } else if (--passes == 0) {
-        const MatrixXd kept = (1 - threshold / values.head(rank_)).matrix().asDiagonal() * turn.topRows(rank_);
+        const MatrixXd kept = (1 - threshold / values.head(rank_)).matrix().eval().asDiagonal() * turn.topRows(rank_);
         return multiplyInto(times(kept, left).transpose(), right.topRows(rank_), result);
       }
     }

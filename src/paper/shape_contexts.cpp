@@ -45,10 +45,12 @@ class Contexts {
     for (const std::uint32_t leaf : leaves) {
       using Row = Eigen::Array<float, kPointsPerLeaf, 1>;
       const auto& at = tree_.leaves()[leaf].at;
-      const Row x = Row::Map(at[0].data()) - place.x(), y = Row::Map(at[1].data()) - place.y(), z = Row::Map(at[2].data()) - place.z();
+      const Row x = Row::Map(at[0].data()) - place.x(), y = Row::Map(at[1].data()) - place.y(),
+                z = Row::Map(at[2].data()) - place.z();
       const Row distances2 = x * x + y * y + z * z;
       for (std::uint32_t i = 0; i < kPointsPerLeaf; ++i) {
-        if (distances2[i] < limit2) near.push_back({{x[i], y[i], z[i]}, distances2[i], static_cast<std::uint32_t>(leaf * kPointsPerLeaf + i)});
+        if (distances2[i] < limit2)
+          near.push_back({{x[i], y[i], z[i]}, distances2[i], static_cast<std::uint32_t>(leaf * kPointsPerLeaf + i)});
       }
     }
   }
@@ -59,7 +61,9 @@ class Contexts {
     if (near.size() < 5) return Eigen::Matrix3f::Constant(NAN);
     Eigen::Matrix3f scatter = Eigen::Matrix3f::Zero();
     const auto radius = static_cast<float>(radii.frame);
-    for (const Near& n : near) scatter.noalias() += (1 - std::sqrt(n.distance2) / radius) * (n.offset / radius) * (n.offset / radius).transpose();
+    for (const Near& n : near)
+      scatter.noalias() +=
+          (1 - std::sqrt(n.distance2) / radius) * (n.offset / radius) * (n.offset / radius).transpose();
     Eigen::Matrix3f axes = principalAxes(scatter);
     for (const int axis : {0, 2}) {
       float majority = 0, sum = 0;
@@ -80,7 +84,8 @@ class Contexts {
       if (n.distance2 < std::numeric_limits<float>::min()) continue;
       // Bins are found by comparing cosines, with no inverse trigonometry.
       const float x = n.offset.dot(x_axis), y = n.offset.dot(y_axis), distance = std::sqrt(n.distance2);
-      const auto shell = (shell_ends_ < distance).count(), elevation = (elevation_ends_ * distance > n.offset.dot(z_axis)).count();
+      const auto shell = (shell_ends_ < distance).count(),
+                 elevation = (elevation_ends_ * distance > n.offset.dot(z_axis)).count();
       const auto half_turn = (sector_ends_ * std::sqrt(x * x + y * y) > x).count();
       const Eigen::Index sector = y < 0 ? kSectors - 1 - half_turn : half_turn;
       context[(sector * kElevations + elevation) * kShells + shell] += rarityOf(n.index) * weights_(shell, elevation);
@@ -96,7 +101,8 @@ class Contexts {
       parallelChunks(tree_.size(), kChunk, [&](std::size_t begin, std::size_t end) {
         std::array<Neighbour, 21> near{};  // the point itself is the first
         for (std::size_t i = begin; i < end; ++i) {
-          sums[begin / kChunk] += std::sqrt(near[tree_.nearest(tree_.point(i), kFarAway, near.data(), near.size()) - 1].distance2);
+          sums[begin / kChunk] +=
+              std::sqrt(near[tree_.nearest(tree_.point(i), kFarAway, near.data(), near.size()) - 1].distance2);
         }
       });
       radii.support = std::accumulate(sums.begin(), sums.end(), 0.0) / static_cast<double>(tree_.size());
@@ -104,23 +110,29 @@ class Contexts {
     if (radii.minimal == 0) radii.minimal = radii.support / 10;
     if (radii.density == 0) radii.density = radii.support / 5;
     if (radii.frame == 0) radii.frame = radii.support;
-    if (!(radii.minimal > 0 && radii.minimal < radii.support && radii.density > 0 && radii.frame > 0 && std::isfinite(radii.support))) {
+    if (!(radii.minimal > 0 && radii.minimal < radii.support && radii.density > 0 && radii.frame > 0 &&
+          std::isfinite(radii.support))) {
       throw Error("the radii must be positive, and the minimal one less than the support");
     }
   }
 
   void setBins() {
-    const auto shell_end = [&](int shell) { return radii.minimal * std::pow(radii.support / radii.minimal, 1.0 * shell / kShells); };
+    const auto shell_end = [&](int shell) {
+      return radii.minimal * std::pow(radii.support / radii.minimal, 1.0 * shell / kShells);
+    };
     for (int shell = 0; shell < kShells; ++shell) {
       if (shell > 0) shell_ends_[shell - 1] = static_cast<float>(shell_end(shell));
       for (int elevation = 0; elevation < kElevations; ++elevation) {
         const double band = std::cos(M_PI * elevation / kElevations) - std::cos(M_PI * (elevation + 1) / kElevations);
-        const double volume = 2 * M_PI / kSectors * band * (std::pow(shell_end(shell + 1), 3) - std::pow(shell_end(shell), 3)) / 3;
+        const double volume =
+            2 * M_PI / kSectors * band * (std::pow(shell_end(shell + 1), 3) - std::pow(shell_end(shell), 3)) / 3;
         weights_(shell, elevation) = static_cast<float>(1 / std::cbrt(volume));
       }
     }
-    elevation_ends_ = (decltype(elevation_ends_)::LinSpaced(1, kElevations - 1) * static_cast<float>(M_PI / kElevations)).cos();
-    sector_ends_ = (decltype(sector_ends_)::LinSpaced(1, kSectors / 2.0F - 1) * static_cast<float>(2 * M_PI / kSectors)).cos();
+    elevation_ends_ =
+        (decltype(elevation_ends_)::LinSpaced(1, kElevations - 1) * static_cast<float>(M_PI / kElevations)).cos();
+    sector_ends_ =
+        (decltype(sector_ends_)::LinSpaced(1, kSectors / 2.0F - 1) * static_cast<float>(2 * M_PI / kSectors)).cos();
   }
 
   /// One over the density, worked out once for each point that is anyone's neighbour. Threads that race agree.
@@ -161,7 +173,8 @@ ShapeContextRadii shapeContexts(const std::vector<Eigen::Vector3d>& surface, con
         frame = frames != nullptr ? (*frames)[i] : contexts.frameFrom(near);
       }
       if (frame.allFinite()) {
-        if (frames != nullptr || contexts.radii.frame != contexts.radii.support) contexts.gather(place, contexts.radii.support, near);
+        if (frames != nullptr || contexts.radii.frame != contexts.radii.support)
+          contexts.gather(place, contexts.radii.support, near);
         contexts.describe(near, frame, context);
       } else {
         context.setConstant(NAN);
@@ -175,10 +188,11 @@ ShapeContextRadii shapeContexts(const std::vector<Eigen::Vector3d>& surface, con
 ShapeContext pooledShapeContext(const std::vector<Eigen::Vector3d>& points, const ShapeContextRadii& radii) {
   std::vector<ShapeContext> pools(omp_get_max_threads(), ShapeContext::Zero());
   const bool nested = omp_in_parallel() != 0;
-  shapeContexts(points, points, radii, nullptr, [&](std::size_t /*index*/, const Eigen::Matrix3f& frame, const ShapeContext& context) {
-    ShapeContext& pool = pools[nested ? 0 : omp_get_thread_num()];
-    if (frame.allFinite()) pool = pool.cwiseMax(context);
-  });
+  shapeContexts(points, points, radii, nullptr,
+                [&](std::size_t /*index*/, const Eigen::Matrix3f& frame, const ShapeContext& context) {
+                  ShapeContext& pool = pools[nested ? 0 : omp_get_thread_num()];
+                  if (frame.allFinite()) pool = pool.cwiseMax(context);
+                });
   for (const ShapeContext& pool : pools) pools[0] = pools[0].cwiseMax(pool);
   return pools[0];
 }

@@ -1,7 +1,7 @@
 #include <pcl_copydetect/error.h>
 
-#include "read/formats.h"
 #include "base/polygons.h"
+#include "read/formats.h"
 #include "read/text.h"
 
 namespace pcl_copydetect {

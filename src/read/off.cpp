@@ -1,6 +1,6 @@
-#include "read/formats.h"
 #include "base/input_limits.h"
 #include "base/polygons.h"
+#include "read/formats.h"
 #include "read/text.h"
 
 namespace pcl_copydetect {

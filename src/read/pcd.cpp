@@ -1,9 +1,9 @@
 #include <lzf.h>
 
-#include "base/parallel.h"
-#include "read/formats.h"
 #include "base/input_limits.h"
+#include "base/parallel.h"
 #include "base/scalar.h"
+#include "read/formats.h"
 #include "read/text.h"
 
 namespace pcl_copydetect {

@@ -1,9 +1,9 @@
 #include <map>
 
-#include "read/formats.h"
 #include "base/input_limits.h"
 #include "base/polygons.h"
 #include "base/scalar.h"
+#include "read/formats.h"
 #include "read/text.h"
 
 namespace pcl_copydetect {
@@ -31,9 +31,9 @@ struct Header {
 
 ScalarType typeNamed(std::string_view name, const Header& header, const TextCursor& cursor) {
   static const std::map<std::string_view, ScalarType> types = {
-      {"char", {'I', 1}},   {"int8", {'I', 1}},    {"uchar", {'U', 1}}, {"uint8", {'U', 1}},   {"short", {'I', 2}},
-      {"int16", {'I', 2}},  {"ushort", {'U', 2}},  {"uint16", {'U', 2}}, {"int", {'I', 4}},    {"int32", {'I', 4}},
-      {"uint", {'U', 4}},   {"uint32", {'U', 4}},  {"int64", {'I', 8}}, {"uint64", {'U', 8}},  {"float", {'F', 4}},
+      {"char", {'I', 1}},    {"int8", {'I', 1}},   {"uchar", {'U', 1}},  {"uint8", {'U', 1}},  {"short", {'I', 2}},
+      {"int16", {'I', 2}},   {"ushort", {'U', 2}}, {"uint16", {'U', 2}}, {"int", {'I', 4}},    {"int32", {'I', 4}},
+      {"uint", {'U', 4}},    {"uint32", {'U', 4}}, {"int64", {'I', 8}},  {"uint64", {'U', 8}}, {"float", {'F', 4}},
       {"float32", {'F', 4}}, {"double", {'F', 8}}, {"float64", {'F', 8}}};
   const auto found = types.find(name);
   if (found == types.end()) cursor.fail("unknown property type " + excerpt(name));

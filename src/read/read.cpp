@@ -2,11 +2,11 @@
 
 #include <map>
 
+#include "base/input_limits.h"
 #include "base/parallel.h"
 #include "read/file_bytes.h"
 #include "read/formats.h"
 #include "read/module.h"
-#include "base/input_limits.h"
 
 namespace pcl_copydetect {
 namespace {
@@ -45,7 +45,8 @@ const std::map<std::string, Format>& formats() {
 const Format& formatOf(const std::filesystem::path& file) {
   const auto found = formats().find(extensionOf(file));
   if (found == formats().end()) {
-    throw Error("its extension names no known format; use STL, PLY, OBJ, OFF, PCD, XYZ, CSV, 3MF, glTF, DAE, FBX or STEP");
+    throw Error(
+        "its extension names no known format; use STL, PLY, OBJ, OFF, PCD, XYZ, CSV, 3MF, glTF, DAE, FBX or STEP");
   }
   if (found->second.hint != nullptr) {
     throw Error(fmt::format(".{} files are not read; {}", found->first, found->second.hint));
@@ -55,8 +56,9 @@ const Format& formatOf(const std::filesystem::path& file) {
 
 Geometry readWithModule(const char* name, const std::filesystem::path& file, std::string_view bytes) {
   Geometry geometry;
-  loadFromModule<decltype(pclCopydetectReadModule)>(name, "pclCopydetectReadModule",
-                                                    "this build lacks the reader for it; export the model as STL")(file, bytes, geometry);
+  loadFromModule<decltype(pclCopydetectReadModule)>(
+      name, "pclCopydetectReadModule", "this build lacks the reader for it; export the model as STL")(file, bytes,
+                                                                                                      geometry);
   return geometry;
 }
 

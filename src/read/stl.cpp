@@ -1,9 +1,9 @@
 #include <algorithm>
 
-#include "base/welder.h"
-#include "read/formats.h"
 #include "base/input_limits.h"
 #include "base/scalar.h"
+#include "base/welder.h"
+#include "read/formats.h"
 #include "read/text.h"
 
 namespace pcl_copydetect {

@@ -3,9 +3,9 @@
 #include <boost/algorithm/string/case_conv.hpp>
 #include <set>
 
+#include "base/input_limits.h"
 #include "base/parallel.h"
 #include "read/formats.h"
-#include "base/input_limits.h"
 #include "read/table.h"
 #include "read/text.h"
 
@@ -149,8 +149,8 @@ Rows parseRows(std::string_view rows, const Dialect& dialect, std::string_view t
     } else if (!cells.empty() && !isComment(line) && line != dialect.header) {
       TextCursor cursor(text);
       cursor.advance(line.data() - text.data());
-      cursor.fail(fmt::format("expected coordinates in columns {} to {} but found {}", first + 1, last + 1,
-                              excerpt(line)));
+      cursor.fail(
+          fmt::format("expected coordinates in columns {} to {} but found {}", first + 1, last + 1, excerpt(line)));
     }
   }
   return parsed;
@@ -190,7 +190,8 @@ Geometry parseTextCloud(std::string_view bytes) {
     found += rows.points.size();
     announced += rows.announced;
   }
-  if (found < announced) throw Error(fmt::format("is truncated: it announces {} points and holds {}", announced, found));
+  if (found < announced)
+    throw Error(fmt::format("is truncated: it announces {} points and holds {}", announced, found));
   Geometry cloud;
   cloud.points.reserve(found);
   for (Rows& rows : parsed) {

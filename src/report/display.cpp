@@ -1,6 +1,7 @@
 #include "report/display.h"
 
 #include <map>
+#include <numeric>
 #include <queue>
 
 #include "catalogue/packing.h"
@@ -10,7 +11,8 @@ namespace {
 
 class Painter {
  public:
-  Painter(const Shape& shape, const Shape& other, const Pose& across, float far) : shape_(shape), other_(other), across_(across), far_(far) {}
+  Painter(const Shape& shape, const Shape& other, const Pose& across, float far)
+      : shape_(shape), other_(other), across_(across), far_(far) {}
 
   std::uint32_t add(const Eigen::Vector3f& point) {
     display.mesh.vertices.push_back(point);
@@ -46,9 +48,14 @@ class Painter {
   void push(Triangle t) {
     const Points& at = display.mesh.vertices;
     const auto length = [&](int k) { return (at[t[k]] - at[t[(k + 1) % 3]]).norm(); };
-    std::rotate(t.begin(), t.begin() + (length(0) >= std::max(length(1), length(2)) ? 0 : length(1) >= length(2) ? 1 : 2), t.end());
+    std::rotate(t.begin(),
+                t.begin() + (length(0) >= std::max(length(1), length(2)) ? 0
+                             : length(1) >= length(2)                    ? 1
+                                                                         : 2),
+                t.end());
     const Eigen::Array3f corners(display.distances[t[0]], display.distances[t[1]], display.distances[t[2]]);
-    const float error = std::abs(distanceAt((at[t[0]] + at[t[1]] + at[t[2]]) / 3) - corners.mean()) + (corners.maxCoeff() - corners.minCoeff()) / 4;
+    const float error = std::abs(distanceAt((at[t[0]] + at[t[1]] + at[t[2]]) / 3) - corners.mean()) +
+                        (corners.maxCoeff() - corners.minCoeff()) / 4;
     const float area = (at[t[1]] - at[t[0]]).cross(at[t[2]] - at[t[0]]).norm();
     // A very large triangle may hide a patch that its corners and centre all miss.
     queue_.emplace(area * (error / far_ + (area > 0.02F ? 0.05F : 0)), t);
@@ -77,6 +84,34 @@ Display displayOf(const Shape& shape, const Shape& other, const Pose& across, fl
     painter.cut(used.triangles, budget);
   }
   return std::move(painter.display);
+}
+
+Eigen::Matrix3f bestTurn(const Display& display, const Eigen::Vector3f& up, float near) {
+  const Eigen::Matrix3f upright = Eigen::Quaternionf::FromTwoVectors(up, Eigen::Vector3f::UnitY()).toRotationMatrix();
+  const Camera camera{{-2.5F, -2.5F}, 0.1F, 51, 51};
+  const auto worth = [&](std::uint32_t vertex) { return display.distances[vertex] < near ? 1.0F : 0.15F; };
+  Eigen::Matrix3f best = upright;
+  float most = 0;
+  for (const float tilt : {0.35F, 0.9F, -0.5F}) {
+    for (int step = 0; step < 8; ++step) {
+      const Eigen::Matrix3f turn =
+          Eigen::AngleAxisf(tilt, Eigen::Vector3f::UnitX()) *
+          Eigen::AngleAxisf(0.4F + 0.785F * static_cast<float>(step), Eigen::Vector3f::UnitY()) * upright;
+      const Pose pose(Eigen::Scaling(1.0F, -1.0F, -1.0F) * turn);
+      std::vector<float> pixels(camera.size() + 1);
+      const DepthImage image = render(display.mesh, pose, camera);
+      for (std::size_t i = 0; i < camera.size(); ++i) {
+        if (image.triangles[i] != DepthImage::kEmpty) pixels[i] = worth(display.mesh.triangles[image.triangles[i]][0]);
+      }
+      for (std::uint32_t i = 0; display.mesh.triangles.empty() && i < display.mesh.vertices.size(); ++i) {
+        pixels[camera.pixelOf(camera.project(pose * display.mesh.vertices[i]))] = worth(i);
+      }
+      // The usual view from a little above wins unless another shows much more.
+      const float shown = std::accumulate(pixels.begin(), pixels.end(), 0.0F) * (tilt == 0.35F ? 1.3F : 1);
+      if (shown > most) std::tie(most, best) = std::pair(shown, turn);
+    }
+  }
+  return best;
 }
 
 }  // namespace pcl_copydetect

@@ -16,4 +16,7 @@ struct Display {
 /// the distances are, up to `far`.
 Display displayOf(const Shape& shape, const Shape& other, const Pose& across, float far, std::size_t budget);
 
+/// The turn that shows most of the surface within `near` of the other shape, with `up` along y and z towards the eye.
+Eigen::Matrix3f bestTurn(const Display& display, const Eigen::Vector3f& up, float near);
+
 }  // namespace pcl_copydetect

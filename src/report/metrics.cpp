@@ -25,10 +25,12 @@ Separation separate(std::vector<double> of_copies, std::vector<double> of_others
   double widest = -2;
   for (const double threshold : of_copies) {
     const double tpr = rate(of_copies, threshold), fpr = rate(of_others, threshold);
-    if (tpr - fpr > widest) std::tie(widest, result.threshold, result.tpr, result.fpr) = std::tuple(tpr - fpr, threshold, tpr, fpr);
+    if (tpr - fpr > widest)
+      std::tie(widest, result.threshold, result.tpr, result.fpr) = std::tuple(tpr - fpr, threshold, tpr, fpr);
   }
   // From the others' median on, which leaves room to see where the two rates part.
-  const double low = std::min(result.threshold, of_others.empty() ? of_copies.front() : of_others[of_others.size() / 2]);
+  const double low =
+      std::min(result.threshold, of_others.empty() ? of_copies.front() : of_others[of_others.size() / 2]);
   for (int step = 0; step <= 200; ++step) {
     const double threshold = std::min(of_copies.back(), low + (of_copies.back() - low) * step / 200);
     result.true_rate.points.push_back({threshold, rate(of_copies, threshold)});
@@ -76,8 +78,10 @@ std::string plotAsSvg(const std::string& title, const std::string& x_label, cons
   }
   for (std::size_t i = 0; i < curves.size(); ++i) {
     const char* colour = kColours.at(i % kColours.size());
-    svg += fmt::format(R"(<text x="{}" y="50" fill="{}">{}</text><polyline fill="none" stroke="{}" stroke-width="2" points=")",
-                       kLeft + kWidth * (static_cast<double>(i) + 0.5) / static_cast<double>(curves.size()), colour, curves[i].name, colour);
+    svg += fmt::format(
+        R"(<text x="{}" y="50" fill="{}">{}</text><polyline fill="none" stroke="{}" stroke-width="2" points=")",
+        kLeft + kWidth * (static_cast<double>(i) + 0.5) / static_cast<double>(curves.size()), colour, curves[i].name,
+        colour);
     for (const auto& [x, y] : curves[i].points) {
       svg += fmt::format("{:.1f},{:.1f} ", kLeft + kWidth * (x - low) / (high - low), kTop + (1 - y) * kHeight);
     }

@@ -54,7 +54,7 @@ function measuresOf({ match, candidate }) {
     ["Model's surface on the query", percent(match.model_coverage)],
     ["Typical distance where shared", `${(100 * match.residual).toFixed(3)}% of the radius`],
     ["Counted as shared up to", `${(100 * match.tolerance).toFixed(1)}% of the radius`],
-    ["Size against the model", `${rounded(match.scale)} times`],
+    ["Size against the model", `${rounded(match.scale)} : 1`],
     ["Mirrored", match.mirrored ? "yes" : "no"],
     ["Stretched", match.stretch.every((factor) => factor === 1) ? "no" : match.stretch.map(rounded).join(" × ")]];
 }
@@ -81,7 +81,7 @@ function showPicture(item, index) {
   byId("picture").hidden = !shapes;
   if (!shapes) return;
   byId("legend-middle").textContent = rounded(item.legend / 2);
-  byId("legend-end").textContent = `${rounded(item.legend)}+ model units`;
+  byId("legend-end").textContent = `${rounded(item.legend)} or more`;
   try {
     viewer = viewer || new Viewer(byId("canvas"));
     viewer.show(shapes, item.posed);

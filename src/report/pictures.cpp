@@ -10,7 +10,9 @@ namespace {
 
 std::string asPng(const std::vector<std::uint8_t>& pixels, int width, int height, int channels) {
   std::string bytes;
-  const auto append = [](void* into, void* data, int size) { static_cast<std::string*>(into)->append(static_cast<char*>(data), size); };
+  const auto append = [](void* into, void* data, int size) {
+    static_cast<std::string*>(into)->append(static_cast<char*>(data), size);
+  };
   stbi_write_png_to_func(append, &bytes, width, height, channels, pixels.data(), width * channels);
   return bytes;
 }
@@ -28,9 +30,7 @@ std::string pictureOfMatrix(const Eigen::MatrixXd& matrix, double full) {
 
 std::string thumbnailOf(const Mesh& mesh, float radius) {
   constexpr int kSide = 96;
-  // viewer.js starts from the same angle, with y up and z towards the eye.
-  const Eigen::Matrix3f turn = (Eigen::AngleAxisf(0.45F, Eigen::Vector3f::UnitX()) * Eigen::AngleAxisf(-0.5F, Eigen::Vector3f::UnitY())).toRotationMatrix();
-  const Pose pose(Eigen::Vector3f(1, -1, -1).asDiagonal() * turn / radius);
+  const Pose pose(Eigen::Scaling(1 / radius, -1 / radius, -1 / radius));
   const Camera camera{{-1, -1}, 2.0F / (kSide - 1), kSide, kSide};
   std::vector<std::uint8_t> pixels(camera.size() + 1, 255);
   if (mesh.triangles.empty()) {

@@ -10,7 +10,7 @@ namespace pcl_copydetect {
 /// One pixel an entry, from white for 0 to dark blue for `full`, on a square-root scale.
 std::string pictureOfMatrix(const Eigen::MatrixXd& matrix, double full);
 
-/// A shape of about unit radius from the viewer's first angle. Without triangles, its vertices are drawn as dots.
+/// A shape around the origin, with y up and z towards the eye. Without triangles, its vertices are drawn as dots.
 std::string thumbnailOf(const Mesh& mesh, float radius);
 
 }  // namespace pcl_copydetect

@@ -4,6 +4,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include "read/file_bytes.h"
 #include "report/display.h"
 #include "report/json.h"
 #include "report/pictures.h"
@@ -29,8 +30,8 @@ const std::string_view kScript =
 
 std::string base64(std::string_view bytes) {
   std::string text(4 * chunkCount(bytes.size(), 3) + 1, '\0');
-  text.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()), reinterpret_cast<const unsigned char*>(bytes.data()),
-                              static_cast<int>(bytes.size())));
+  text.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
+                              reinterpret_cast<const unsigned char*>(bytes.data()), static_cast<int>(bytes.size())));
   return text;
 }
 
@@ -41,33 +42,49 @@ std::string base64(const std::vector<Number>& numbers) {
 
 /// Text in a script element ends at "</script", whatever its type, so no "<" may stand in it.
 std::string dataElement(const std::string& id, const Json& data) {
-  return R"(<script type="application/json" id=")" + id + R"(">)" + boost::replace_all_copy(toLine(data), "<", "\\u003c") + "</script>\n";
+  return R"(<script type="application/json" id=")" + id + R"(">)" +
+         boost::replace_all_copy(toLine(data), "<", "\\u003c") + "</script>\n";
 }
 
 Json asJson(const Display& display, float radius, float far) {
   std::vector<std::int16_t> positions;
   for (const Eigen::Vector3f& vertex : display.mesh.vertices) {
-    for (const float value : vertex) positions.push_back(static_cast<std::int16_t>(std::lrint(32767 * std::clamp(value / radius, -1.0F, 1.0F))));
+    for (const float value : vertex)
+      positions.push_back(static_cast<std::int16_t>(std::lrint(32767 * std::clamp(value / radius, -1.0F, 1.0F))));
   }
   std::vector<std::uint8_t> distances;
   for (const float distance : display.distances) distances.push_back(std::lrint(255 * std::min(1.0F, distance / far)));
   std::vector<std::uint16_t> short_corners;
-  for (const Triangle& triangle : display.mesh.triangles) short_corners.insert(short_corners.end(), triangle.begin(), triangle.end());
+  for (const Triangle& triangle : display.mesh.triangles)
+    short_corners.insert(short_corners.end(), triangle.begin(), triangle.end());
   const bool wide = display.mesh.vertices.size() > UINT16_MAX;
-  return {{"positions", base64(positions)}, {"distances", base64(distances)}, {"wide", wide},
+  return {{"positions", base64(positions)},
+          {"distances", base64(distances)},
+          {"wide", wide},
           {"corners", wide ? base64(display.mesh.triangles) : base64(short_corners)}};
 }
 
 Json factsOf(const ReportSide& side, const Geometry& geometry) {
-  return {{"name", side.name}, {"sha256", geometry.sha256}, {"points", geometry.points.size()}, {"triangles", geometry.triangles.size()}};
+  return {{"name", side.name},
+          {"sha256", geometry.sha256},
+          {"points", geometry.points.size()},
+          {"triangles", geometry.triangles.size()}};
+}
+
+/// By custom, z is up in the formats of printers and CAD, and y in the others.
+Eigen::Index upAxisOf(const std::string& file) {
+  const std::string extension = extensionOf(file);
+  return extension == "stl" || extension == "3mf" || extension == "step" || extension == "stp" ? 2 : 1;
 }
 
 /// Draws both shapes in the model's frame, or each in its own if there is no pose.
 Json drawPair(const Geometry& model, const Geometry& query, const std::optional<Eigen::Affine3d>& transform,
               double tolerance, std::size_t budget, Json& entry) {
   const Shape model_shape(model), query_shape(query);
-  const Pose pose = transform ? Pose((model_shape.frame().outward().inverse() * *transform * query_shape.frame().outward()).cast<float>())
-                              : Pose::Identity();
+  const Pose pose =
+      transform
+          ? Pose((model_shape.frame().outward().inverse() * *transform * query_shape.frame().outward()).cast<float>())
+          : Pose::Identity();
   // The legend goes to twice the tolerance.
   const float far = 2 * static_cast<float>(tolerance) * unitOf(pose);
   std::array<Display, 2> displays;
@@ -76,9 +93,11 @@ Json drawPair(const Geometry& model, const Geometry& query, const std::optional<
                          : displayOf(query_shape, model_shape, pose, far, budget);
   });
   Eigen::AlignedBox3f box;
+  const Eigen::Vector3f up = model_shape.frame().axes.row(upAxisOf(entry["model"]["name"])).cast<float>();
+  const Eigen::Matrix3f turn = bestTurn(displays[0], up, far / scaleOf(pose) / 2);
   for (Eigen::Vector3f& vertex : displays[1].mesh.vertices) vertex = pose * vertex;
-  for (const Display& display : displays) {
-    for (const Eigen::Vector3f& vertex : display.mesh.vertices) box.extend(vertex);
+  for (Display& display : displays) {
+    for (Eigen::Vector3f& vertex : display.mesh.vertices) box.extend(vertex = turn * vertex);
   }
   float radius = 0;
   for (Display& display : displays) {
@@ -137,7 +156,8 @@ std::string reportPage(const std::string& title, const std::vector<ReportItem>& 
   std::string page = std::string(kPage) + "<style>" + std::string(kStyle) + "</style>\n" +
                      dataElement("report", {{"title", title}, {"version", PCL_COPYDETECT_VERSION}, {"items", entries}});
   if (!shapes.empty()) page += shapes[0];
-  for (const std::string_view script : {kThree, kViewer, kScript}) page += "<script>" + std::string(script) + "</script>\n";
+  for (const std::string_view script : {kThree, kViewer, kScript})
+    page += "<script>" + std::string(script) + "</script>\n";
   for (std::size_t i = 1; i < shapes.size(); ++i) page += shapes[i];
   return page + "</body></html>\n";
 }

@@ -1,7 +1,7 @@
 "use strict";
 
-/** Viridis, which colour-blind readers can tell apart: yellow where the surfaces meet, dark violet where they do not. */
-const RAMP = [[253, 231, 37], [94, 201, 98], [33, 145, 140], [59, 82, 139], [68, 1, 84]];
+/** One hue that lightens steadily, so that colour-blind readers can follow it: dark where the surfaces meet. */
+const RAMP = [[0, 128, 112], [70, 178, 162], [160, 212, 202], [226, 226, 230]];
 
 /** @typedef {{positions: string, distances: string, corners: string, wide: boolean}} PackedShape */
 
@@ -73,7 +73,7 @@ class Viewer {
       for (const [geometry, look] of pane) group.add(Viewer.objectOf(geometry, look));
       return scene.add(group, light, new THREE.AmbientLight(0xffffff, 0.42));
     });
-    this.turn.setFromEuler(new THREE.Euler(0.45, -0.5, 0));
+    this.turn.set(0, 0, 0, 1);
     this.camera.zoom = 1;
     this.draw();
   }

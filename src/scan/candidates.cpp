@@ -1,7 +1,6 @@
 #include "scan/candidates.h"
 
 #include "base/statistics.h"
-#include "base/tune.h"
 
 namespace pcl_copydetect {
 namespace {
@@ -27,13 +26,14 @@ ViewSearch::ViewSearch(const Scan& scan, const std::vector<ModelViews>& models, 
 
 std::optional<float> ViewSearch::sizeOf(std::size_t model, std::size_t sight) const {
   if (!scale_) return std::nullopt;
-  return static_cast<float>(models_[model].frame.radius / *scale_ / scan_.frame.radius) * scaleOf(scan_.sights[sight].inward);
+  return static_cast<float>(models_[model].frame.radius / *scale_ / scan_.frame.radius) *
+         scaleOf(scan_.sights[sight].inward);
 }
 
 void ViewSearch::addLeads(std::size_t sight, const std::vector<Silhouette>& silhouettes, float handicap,
                           const std::vector<float>& prior) {
   const std::vector<ViewCode> codes(silhouettes.begin(), silhouettes.end());
-  const std::size_t each = scale_ ? 12 : std::clamp<std::size_t>(1000 / among_.size(), TUNE(EACHV, 4), 24);
+  const std::size_t each = scale_ ? 12 : std::clamp<std::size_t>(1000 / among_.size(), 4, 24);
   std::vector<std::vector<Lead>> found(among_.size());
   parallelFor(among_.size(), [&](std::size_t i) {
     const std::uint32_t model = among_[i];
@@ -44,17 +44,18 @@ void ViewSearch::addLeads(std::size_t sight, const std::vector<Silhouette>& silh
       for (std::size_t view = 0; view < kViews && size; ++view) {
         // A scan may lack parts, but has none to spare.
         const float excess = std::log(*size * models_[model].places[view].radius / code.place.radius);
-        merits[view] -= std::min(2.0F, (excess > 0 ? TUNE(SZ1, 1) : TUNE(SZ2, 2)) * excess * excess);
+        merits[view] -= std::min(2.0F, (excess > 0 ? 1.0F : 2.0F) * excess * excess);
       }
       const std::vector<std::uint32_t> best = bestOf(merits, each);
       likeness_[model] = std::max(likeness_[model], merits[best[0]] - handicap);
       for (std::size_t rank = 0; rank < best.size(); ++rank) {
         const ViewPlace& place = models_[model].places[best[rank]];
-        const Eigen::AngleAxisf turn(matches.turns[best[rank]] * 2 * static_cast<float>(M_PI) / kViewTurns, Eigen::Vector3f::UnitZ());
+        const Eigen::AngleAxisf turn(matches.turns[best[rank]] * 2 * static_cast<float>(M_PI) / kViewTurns,
+                                     Eigen::Vector3f::UnitZ());
         const Pose pose = Eigen::Translation3f(Eigen::Vector3f(code.place.centre.data())) *
                           Pose(size.value_or(code.place.radius / place.radius) * turn.toRotationMatrix()) *
                           Eigen::Translation3f(-Eigen::Vector3f(place.centre.data())) * Pose(viewTurn(best[rank]));
-        const float merit = merits[best[rank]] - handicap + TUNE(PRIOR, 0.015) * prior[model] - TUNE(RANK, 0.005) * static_cast<float>(rank);
+        const float merit = merits[best[rank]] - handicap + 0.015F * prior[model] - 0.005F * static_cast<float>(rank);
         found[i].push_back({merit, model, static_cast<std::uint32_t>(sight), pose});
       }
     }
@@ -67,19 +68,22 @@ void ViewSearch::follow(std::size_t count, int rounds) {
   std::transform(leads_.begin(), leads_.end(), merits.begin(), [](const Lead& lead) { return lead.merit; });
   const std::size_t first = followed_.size(), start = rough_.size();
   for (const std::uint32_t i : bestOf(merits, 4 * (first + count))) {
-    if (followed_.size() < first + count && !repeats(leads_[i], followed_, TUNE(GAP, 0.4))) followed_.push_back(leads_[i]);
+    if (followed_.size() < first + count && !repeats(leads_[i], followed_, 0.4F)) followed_.push_back(leads_[i]);
   }
   rough_.resize(start + followed_.size() - first);
   parallelFor(followed_.size() - first, [&](std::size_t i) {
     const Lead& lead = followed_[first + i];
     const FitEffort effort{false, rounds, rounds > 1 ? 0.5F : 0.35F};
-    rough_[start + i] = {fitted(models_[lead.model].coarse, scan_.sights[lead.sight], lead.pose, effort, scale_.has_value()), lead.model, lead.sight};
+    rough_[start + i] = {
+        fitted(models_[lead.model].coarse, scan_.sights[lead.sight], lead.pose, effort, scale_.has_value()), lead.model,
+        lead.sight};
   });
 }
 
 void ViewSearch::refit(std::size_t count) {
   // The better rough fits get another round, and the best of those the fine picture.
-  const auto advance = [&](std::vector<ModelFit>& from, std::vector<ModelFit>& done, std::size_t most, const FitEffort& effort) {
+  const auto advance = [&](std::vector<ModelFit>& from, std::vector<ModelFit>& done, std::size_t most,
+                           const FitEffort& effort) {
     sortByScore(from);
     std::vector<ModelFit> chosen;
     std::size_t next = 0;
@@ -90,13 +94,15 @@ void ViewSearch::refit(std::size_t count) {
     parallelFor(chosen.size(), [&](std::size_t i) {
       ModelFit& fit = chosen[i];
       const ModelViews& model = models_[fit.model];
-      static_cast<Fit&>(fit) = fitted(effort.fine ? model.fine : model.coarse, scan_.sights[fit.sight], fit.pose, effort, scale_.has_value());
-      if (effort.fine && scan_.sights.size() > 1) fit.score *= fit.explained = std::min(fit.explained, wholeScanOn(fit));
+      static_cast<Fit&>(fit) = fitted(effort.fine ? model.fine : model.coarse, scan_.sights[fit.sight], fit.pose,
+                                      effort, scale_.has_value());
+      if (effort.fine && scan_.sights.size() > 1)
+        fit.score *= fit.explained = std::min(fit.explained, wholeScanOn(fit));
     });
     done.insert(done.end(), chosen.begin(), chosen.end());
   };
-  advance(rough_, refitted_, TUNE(MID, 3) * count, {false, 2, TUNE(REACH2, 0.22)});
-  advance(refitted_, fine_, count, {true, static_cast<int>(TUNE(R3, 2)), TUNE(REACH3, 0.12)});
+  advance(rough_, refitted_, 3 * count, {false, 2, 0.22F});
+  advance(refitted_, fine_, count, {true, 2, 0.12F});
   sortByScore(fine_);
 }
 
@@ -117,7 +123,8 @@ float ViewSearch::wholeScanOn(const ModelFit& fit) const {
 std::vector<ModelFit> ViewSearch::bestByModel() const {
   std::vector<ModelFit> best;
   for (const ModelFit& fit : fine_) {
-    if (std::none_of(best.begin(), best.end(), [&](const ModelFit& other) { return other.model == fit.model; })) best.push_back(fit);
+    if (std::none_of(best.begin(), best.end(), [&](const ModelFit& other) { return other.model == fit.model; }))
+      best.push_back(fit);
   }
   return best;
 }
@@ -127,10 +134,12 @@ std::vector<ModelFit> ViewSearch::run(const std::vector<float>& prior) {
   const auto found = [&] {
     const std::vector<ModelFit> best = bestByModel();
     if (best.empty() || best[0].explained < 0.965F) return false;
-    return (best[0].score > 0.86F && best[0].missing < 0.03F) || (best[0].score > 0.76F && (best.size() == 1 || best[1].score < best[0].score - 0.1F));
+    return (best[0].score > 0.86F && best[0].missing < 0.03F) ||
+           (best[0].score > 0.76F && (best.size() == 1 || best[1].score < best[0].score - 0.1F));
   };
   const auto add_completed = [&](std::size_t count, float share, float handicap) {
-    for (std::size_t i = 0; i < sights; ++i) addLeads(i, completions(scan_.sights[i].silhouette, count, share), handicap, prior);
+    for (std::size_t i = 0; i < sights; ++i)
+      addLeads(i, completions(scan_.sights[i].silhouette, count, share), handicap, prior);
   };
   // Each guess at what is hidden costs one pass over all views, so a small catalogue affords more.
   const bool small = among_.size() <= 250;
@@ -139,12 +148,12 @@ std::vector<ModelFit> ViewSearch::run(const std::vector<float>& prior) {
   refit(3);
   if (!found()) {
     add_completed(small ? 6 : 3, 0.25F, 0.02F);
-    follow(TUNE(F2, 80) * sights, 1);
+    follow(80 * sights, 1);
     refit(4);
   }
   if (!found()) {
-    add_completed(small ? 6 : 1, TUNE(DEEP, 0.7), TUNE(HAND, 0.03));
-    follow((small ? TUNE(F3, 400) : 150) * sights, small ? 2 : 1);
+    add_completed(small ? 6 : 1, 1.0F, 0.03F);
+    follow((small ? 400 : 150) * sights, small ? 2 : 1);
     refit(small ? 10 : 5);
   }
   return bestByModel();

@@ -1,7 +1,5 @@
 #include "scan/field.h"
 
-#include "base/tune.h"
-
 namespace pcl_copydetect {
 
 Field::Field(const Points& patches, float epsilon) {
@@ -16,18 +14,21 @@ Field::Field(const Points& patches, float epsilon) {
   }
   scales_.resize(static_cast<Eigen::Index>(edges_.size()));
   for (Eigen::Index e = 0; e < scales_.size(); ++e) {
-    scales_[e] = 0.99F * kUnaryWeight / (1 - kUnaryWeight) / std::max(degrees[edges_[e].first], degrees[edges_[e].second]);
+    scales_[e] =
+        0.99F * kUnaryWeight / (1 - kUnaryWeight) / std::max(degrees[edges_[e].first], degrees[edges_[e].second]);
   }
 }
 
 Eigen::VectorXf Field::penalties(const Points& matched) const {
   Eigen::VectorXf distances(scales_.size());
-  for (Eigen::Index e = 0; e < distances.size(); ++e) distances[e] = (matched[edges_[e].first] - matched[edges_[e].second]).norm();
-  return (TUNE(PEN, 1) * distances).cwiseMin(1).cwiseProduct(scales_);
+  for (Eigen::Index e = 0; e < distances.size(); ++e)
+    distances[e] = (matched[edges_[e].first] - matched[edges_[e].second]).norm();
+  return distances.cwiseMin(1).cwiseProduct(scales_);
 }
 
 Eigen::VectorXf Field::solve(const Eigen::VectorXf& penalties, const Eigen::VectorXf& unary) const {
-  Eigen::VectorXf y = Eigen::VectorXf::Zero(unary.size()), residual = kUnaryWeight * unary, direction = residual, image = y;
+  Eigen::VectorXf y = Eigen::VectorXf::Zero(unary.size()), residual = kUnaryWeight * unary, direction = residual,
+                  image = y;
   float left = residual.squaredNorm();
   const float enough = 1e-7F * left;
   for (int iteration = 0; iteration < 100 && left > enough; ++iteration) {

@@ -2,10 +2,14 @@
 
 #include "align/refine.h"
 #include "base/statistics.h"
-#include "base/tune.h"
 
 namespace pcl_copydetect {
 namespace {
+
+// In the sight's radius.
+constexpr float kLeastNoise = 0.012F, kLeastReach = 0.08F, kFarOff = 0.2F;
+/// Small, since a part of the object may be hidden; past a quarter it grows faster.
+constexpr float kCostOfMissing = 0.3F;
 
 /// From a disc to a point: along the disc's normal, and outward from its rim.
 struct Offset {
@@ -28,6 +32,11 @@ struct Rendering {
     Points places(points.size());
     std::transform(points.begin(), points.end(), places.begin(), [](const SeenPoint& point) { return point.at; });
     tree = PointTree(places);
+    std::size_t tried = 0, beyond = 0;
+    for (std::size_t i = 0; i < model.vertices.size(); i += 1 + model.vertices.size() / 32, ++tried) {
+      beyond += camera.pixelOf(camera.project(pose * model.vertices[i])) == camera.size() ? 1 : 0;
+    }
+    clipped = shareOf(beyond, tried);
   }
 
   const SeenPoint* nearest(const Eigen::Vector3f& place, float reach) const {
@@ -35,18 +44,21 @@ struct Rendering {
     return tree.nearest(place, reach + 2 * pixel, &found, 1) > 0 ? &points[found.index] : nullptr;
   }
   /// A pixel covers more of a slanted surface.
-  float radiusOf(const SeenPoint& point) const { return TUNE(DISC, 0.7) * pixel / std::max(0.5F, point.facing); }
+  float radiusOf(const SeenPoint& point) const { return 0.7F * pixel / std::max(0.5F, point.facing); }
 
   std::vector<SeenPoint> points;
   PointTree tree;
   float pixel;
+  /// About the share of the model that lies outside the picture, as when a scrap of a scan is fitted to a whole.
+  float clipped = 0;
 };
 
-/// Whether the sensor could have missed the point: 1 if it would have seen it, and more if it saw through it.
+/// Whether the sensor could have missed the point: 1 if it would have seen it, more if it saw through it, and less
+/// if something hides it.
 float blameFor(const SeenPoint& point, const Picture& picture) {
   if (picture.object[point.pixel]) return 0;
   const float around = picture.surroundings[point.pixel];
-  if (!std::isnan(around)) return around > point.at.z() + 0.15F ? 2 : 0;
+  if (!std::isnan(around)) return around > point.at.z() + 0.15F ? 2 : 0.3F;
   return std::clamp((point.facing - 0.2F) / 0.2F, 0.0F, 1.0F);
 }
 
@@ -69,7 +81,7 @@ Pose stepTowards(const Rendering& rendering, const Sight& sight, const Picture& 
   }
   // Only the outline pulls the other way: what sticks out past the scan is drawn back in.
   const std::size_t stride = 1 + rendering.points.size() / (2 * count);
-  const float share = TUNE(BACK, 0.5) * shareOf(count * stride, rendering.points.size());
+  const float share = 0.5F * shareOf(count * stride, rendering.points.size());
   for (std::size_t i = stride / 2; i < rendering.points.size(); i += stride) {
     SeenPoint point = rendering.points[i];
     point.at = motion * point.at;
@@ -83,8 +95,9 @@ Pose stepTowards(const Rendering& rendering, const Sight& sight, const Picture& 
   return sum.step();
 }
 
-void score(const Rendering& rendering, const Pose& motion, const Sight& sight, const Picture& picture, std::size_t samples, Fit& fit) {
-  const float fine = std::max(TUNE(SIG, 0.012), TUNE(SIGN, 0.7) * sight.noise), far = TUNE(FAR, 0.2);
+void score(const Rendering& rendering, const Pose& motion, const Sight& sight, const Picture& picture,
+           std::size_t samples, Fit& fit) {
+  const float fine = std::max(kLeastNoise, 0.7F * sight.noise), far = kFarOff;
   const Pose back = motion.inverse();
   std::vector<float> distances(std::min(samples, sight.points.size()), far);
   float cost = 0, explained = 0;
@@ -104,9 +117,9 @@ void score(const Rendering& rendering, const Pose& motion, const Sight& sight, c
   }
   fit.explained = shareOf(explained, distances.size());
   fit.residual = quantile(distances, 0.5);
-  fit.missing = std::min(1.0F, shareOf(blame, rendering.points.size()));
+  fit.missing = std::min(1.0F, std::max(shareOf(blame, rendering.points.size()), rendering.clipped - 0.15F));
   const float closeness = 1 - shareOf(cost / std::log(1 + far * far / (fine * fine)), distances.size());
-  fit.score = std::max(0.0F, closeness - TUNE(MISS, 0.3) * fit.missing - TUNE(MISS2, 0.5) * std::max(0.0F, fit.missing - 0.25F));
+  fit.score = std::max(0.0F, closeness - kCostOfMissing * fit.missing - 0.5F * std::max(0.0F, fit.missing - 0.25F));
 }
 
 }  // namespace
@@ -119,9 +132,10 @@ Fit fitted(const Mesh& model, const Sight& sight, const Pose& start, const FitEf
     const Rendering rendering(model, fit.pose, picture.camera);
     if (rendering.points.empty()) return {start};
     Pose motion = Pose::Identity();
-    for (int step = 0; step < 4; ++step, reach = std::max(TUNE(LEAST, 0.08), 0.8F * reach)) {
+    for (int step = 0; step < 4; ++step, reach = std::max(kLeastReach, 0.8F * reach)) {
       motion = stepTowards(rendering, sight, picture, motion, effort.fine ? 256 : 64, reach,
-                           scale_known ? Freedom::kRigid : Freedom::kSimilarity) * motion;
+                           scale_known ? Freedom::kRigid : Freedom::kSimilarity) *
+               motion;
     }
     fit.pose = motion * fit.pose;
     // The last move is small enough for the rendering to stand.

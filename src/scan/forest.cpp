@@ -2,19 +2,19 @@
 
 #include <algorithm>
 
-#include "base/tune.h"
-
 namespace pcl_copydetect {
 namespace {
 
 /// A node's splits are judged on at most this many of its examples.
 constexpr std::size_t kMostJudged = 1500;
+constexpr int kTrials = 8;
 
 class Grower {
  public:
   Grower(Split* splits, std::size_t leaves, std::size_t labels, Random& random)
       : splits_(splits), leaves_(leaves), random_(random), counts_(labels) {
-    for (std::size_t n = 1; n <= kMostJudged; ++n) n_log_n_[n] = static_cast<float>(static_cast<double>(n) * std::log(n));
+    for (std::size_t n = 1; n <= kMostJudged; ++n)
+      n_log_n_[n] = static_cast<float>(static_cast<double>(n) * std::log(n));
   }
 
   void grow(std::size_t node, Example* first, Example* last) {
@@ -22,13 +22,14 @@ class Grower {
     const auto count = static_cast<std::size_t>(last - first), judged = std::min(count, kMostJudged);
     for (std::size_t i = 0; i < judged && judged < count; ++i) std::swap(first[i], first[i + random_.below(count - i)]);
     float least = INFINITY;
-    for (int trial = 0; trial < TUNE(TRIALS, 8); ++trial) {
+    for (int trial = 0; trial < kTrials; ++trial) {
       const Split split = between(first, judged);
       const float entropy = entropyAfter(split, first, judged);
       if (entropy < least) std::tie(least, splits_[node]) = std::pair(entropy, split);
     }
     const Split& split = splits_[node];
-    Example* middle = std::stable_partition(first, last, [&](const Example& e) { return split.response(e.feature) <= split.threshold; });
+    Example* middle = std::stable_partition(
+        first, last, [&](const Example& e) { return split.response(e.feature) <= split.threshold; });
     grow(2 * node, first, middle);
     grow(2 * node + 1, middle, last);
   }
@@ -71,7 +72,8 @@ class Grower {
 }  // namespace
 
 void Forest::grow(std::size_t tree, std::vector<Example> examples, std::size_t labels, Random& random) {
-  Grower(&splits[tree << depth], leavesPerTree(), labels, random).grow(1, examples.data(), examples.data() + examples.size());
+  Grower(&splits[tree << depth], leavesPerTree(), labels, random)
+      .grow(1, examples.data(), examples.data() + examples.size());
 }
 
 void Forest::descend(std::size_t tree, const Feature* features, std::size_t count, std::uint16_t* leaves) const {

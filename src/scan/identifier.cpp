@@ -2,7 +2,6 @@
 #include <pcl_copydetect/identify.h>
 
 #include "base/statistics.h"
-#include "base/tune.h"
 #include "scan/candidates.h"
 #include "scan/scene.h"
 #include "scan/training.h"
@@ -37,33 +36,36 @@ struct Ranking {
 Ranking rankByField(const Scan& scan, const TrainedCatalogue& trained, const IdentifyOptions& options) {
   Ranking ranking{votesFor(scan, trained.field, options.method == ScanMethod::kRtf), {}};
   for (float& score : ranking.scores) score = std::clamp(score, 0.0F, 1.0F);
-  ranking.fits = ViewSearch(scan, trained.views, bestOf(ranking.scores, 1), options.scale).run(std::vector<float>(ranking.scores.size()));
+  ranking.fits = ViewSearch(scan, trained.views, bestOf(ranking.scores, 1), options.scale)
+                     .run(std::vector<float>(ranking.scores.size()));
   return ranking;
 }
 
 /// The models that fit best come first, with scores above a half. The rest follow by their likeness.
 Ranking rankByAll(const Scan& scan, const TrainedCatalogue& trained, const IdentifyOptions& options) {
   std::vector<float> evidence = votesFor(scan, trained.field, false);
-  for (float& vote : evidence) vote = std::pow(vote, TUNE(VP, 0.3));
+  for (float& vote : evidence) vote = std::pow(vote, 0.3F);
   evidence = standardised(evidence);
   std::vector<std::uint32_t> all(evidence.size());
   std::iota(all.begin(), all.end(), 0);
   ViewSearch search(scan, trained.views, all, options.scale);
   Ranking ranking{{}, search.run(evidence)};
   const std::vector<float> by_views = standardised(search.likeness());
-  for (std::size_t i = 0; i < evidence.size(); ++i) evidence[i] += TUNE(VW, 1) * by_views[i];
-  for (const ModelFit& fit : ranking.fits) evidence[fit.model] += TUNE(FW, 1) * std::exp(20 * (fit.score - ranking.fits[0].score));
+  for (std::size_t i = 0; i < evidence.size(); ++i) evidence[i] += by_views[i];
+  for (const ModelFit& fit : ranking.fits) evidence[fit.model] += std::exp(20 * (fit.score - ranking.fits[0].score));
   ranking.scores = trained.graph.diffuse(evidence);
   const float most = *std::max_element(ranking.scores.begin(), ranking.scores.end());
   for (float& score : ranking.scores) score /= 2.001F * most;
   for (std::size_t i = 0; i < ranking.fits.size(); ++i) {
     const ModelFit& fit = ranking.fits[i];
-    const bool plausible = fit.score > TUNE(PLAUS, 0.5) && fit.score > ranking.fits[0].score - TUNE(NEAR, 0.1);
+    const bool plausible = fit.score > 0.5F && fit.score > ranking.fits[0].score - 0.1F;
     if (plausible && i < 5) ranking.scores[fit.model] = (1 + fit.score) / 2;
   }
   const std::vector<std::uint32_t> first = bestOf(ranking.scores, 1);
-  if (std::none_of(ranking.fits.begin(), ranking.fits.end(), [&](const ModelFit& fit) { return fit.model == first[0]; })) {
-    for (ModelFit fit : ViewSearch(scan, trained.views, first, options.scale).run(evidence)) ranking.fits.push_back(fit);
+  if (std::none_of(ranking.fits.begin(), ranking.fits.end(),
+                   [&](const ModelFit& fit) { return fit.model == first[0]; })) {
+    for (ModelFit fit : ViewSearch(scan, trained.views, first, options.scale).run(evidence))
+      ranking.fits.push_back(fit);
   }
   return ranking;
 }
@@ -74,7 +76,8 @@ bool areTwins(const StoredModel& a, const StoredModel& b) {
 }
 
 /// A fit that leaves nothing over speaks for itself. A rougher one must be far better than that of any other shape.
-bool isVerified(const ModelFit& fit, const std::vector<ModelFit>& fits, const TrainedCatalogue& trained, bool scale_known) {
+bool isVerified(const ModelFit& fit, const std::vector<ModelFit>& fits, const TrainedCatalogue& trained,
+                bool scale_known) {
   float rival = 0.5F;
   for (const ModelFit& other : fits) {
     if (other.score > fit.score + 0.02F) return false;
@@ -82,15 +85,18 @@ bool isVerified(const ModelFit& fit, const std::vector<ModelFit>& fits, const Tr
   }
   const float lead = fit.score - rival;
   return (fit.score > 0.86F && fit.explained > 0.985F && fit.missing < 0.03F && lead > 0) ||
-         (fit.score > 0.75F && fit.explained > 0.96F && lead > 0.06F) || (scale_known && lead > 0.18F);
+         (fit.score > 0.75F && fit.explained > 0.96F && lead > 0.06F) || (lead > 0.18F && scale_known) ||
+         (lead > 0.22F && fit.score > 0.8F);
 }
 
-std::vector<Candidate> candidatesFor(const Scan& scan, const TrainedCatalogue& trained, const IdentifyOptions& options) {
+std::vector<Candidate> candidatesFor(const Scan& scan, const TrainedCatalogue& trained,
+                                     const IdentifyOptions& options) {
   if (trained.models.empty()) return {};
   const Ranking ranking = (options.method == ScanMethod::kDefault ? rankByAll : rankByField)(scan, trained, options);
   std::vector<Candidate> candidates;
   for (const std::uint32_t i : bestOf(ranking.scores, options.top)) {
-    Candidate& candidate = candidates.emplace_back(Candidate{trained.models[i].name, trained.models[i].sha256, ranking.scores[i], false, {}});
+    Candidate& candidate = candidates.emplace_back(
+        Candidate{trained.models[i].name, trained.models[i].sha256, ranking.scores[i], false, {}});
     for (const ModelFit& fit : ranking.fits) {
       if (fit.model != i) continue;
       candidate.verified = isVerified(fit, ranking.fits, trained, options.scale.has_value());
@@ -101,7 +107,8 @@ std::vector<Candidate> candidatesFor(const Scan& scan, const TrainedCatalogue& t
 }
 
 void check(const IdentifyOptions& options) {
-  if (options.scale && !(*options.scale > 0 && std::isfinite(*options.scale))) throw Error("the scale must be positive");
+  if (options.scale && !(*options.scale > 0 && std::isfinite(*options.scale)))
+    throw Error("the scale must be positive");
 }
 
 }  // namespace
@@ -126,7 +133,8 @@ struct Identifier::State {
   std::shared_ptr<const TrainedCatalogue> trained;
 };
 
-Identifier::Identifier(const Catalogue& catalogue, Progress progress) : state_(std::make_shared<State>(catalogue, std::move(progress))) {
+Identifier::Identifier(const Catalogue& catalogue, Progress progress)
+    : state_(std::make_shared<State>(catalogue, std::move(progress))) {
   state_->current();
 }
 
@@ -148,7 +156,9 @@ std::vector<SceneObject> Identifier::identifyScene(const Geometry& frame, const 
     } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a thread of points, such as a cable, is no object
     }
   });
-  found.erase(std::remove_if(found.begin(), found.end(), [](const SceneObject& object) { return object.points.points.empty(); }), found.end());
+  found.erase(std::remove_if(found.begin(), found.end(),
+                             [](const SceneObject& object) { return object.points.points.empty(); }),
+              found.end());
   return found;
 }
 
@@ -156,7 +166,8 @@ std::string describe(const std::vector<Candidate>& candidates) {
   if (candidates.empty()) return "there is nothing to match";
   const Candidate& first = candidates.front();
   if (!first.verified) return "nothing in the catalogue is sure to fit; these are the most similar";
-  return fmt::format("this is {}: {:.0f}% of the scan lies on it", first.model, 100 * first.pose.value_or(ScanPose()).explained);
+  return fmt::format("this is {}: {:.0f}% of the scan lies on it", first.model,
+                     100 * first.pose.value_or(ScanPose()).explained);
 }
 
 }  // namespace pcl_copydetect

@@ -2,11 +2,13 @@
 
 #include "base/random.h"
 #include "base/statistics.h"
-#include "base/tune.h"
 #include "catalogue/packing.h"
 
 namespace pcl_copydetect {
 namespace {
+
+constexpr std::size_t kPatchesPerView = 8;
+constexpr float kDepthNoise = 0.025F;  // of the radius
 
 /// A cloud is drawn as overlapping scales, one for each sample.
 Mesh meshOf(const Shape& shape) {
@@ -16,7 +18,8 @@ Mesh meshOf(const Shape& shape) {
   for (const SurfacePoint& sample : shape.samples()) {
     const auto first = static_cast<std::uint32_t>(scales.vertices.size());
     for (const float angle : {0.0F, 2.094F, 4.189F}) {
-      scales.vertices.push_back(sample.at + size * (Eigen::AngleAxisf(angle, sample.normal) * sample.normal.unitOrthogonal()));
+      scales.vertices.push_back(sample.at +
+                                size * (Eigen::AngleAxisf(angle, sample.normal) * sample.normal.unitOrthogonal()));
     }
     scales.triangles.push_back({first, first + 1, first + 2});
   }
@@ -24,7 +27,8 @@ Mesh meshOf(const Shape& shape) {
 }
 
 /// The view as a depth camera would give it: noisy, and every third with a side hidden.
-void addPatches(const std::vector<SeenPoint>& seen, const Eigen::Matrix3f& turn, Random& random, std::vector<SpinPatch>& patches) {
+void addPatches(const std::vector<SeenPoint>& seen, const Eigen::Matrix3f& turn, Random& random,
+                std::vector<SpinPatch>& patches) {
   const Eigen::Vector2f across = random.direction().head<2>().cast<float>();
   std::vector<float> heights;
   for (const SeenPoint& point : seen) heights.push_back(across.dot(point.at.head<2>()));
@@ -32,9 +36,10 @@ void addPatches(const std::vector<SeenPoint>& seen, const Eigen::Matrix3f& turn,
   Points view;
   for (std::size_t i = 0; i < seen.size(); ++i) {
     if (heights[i] > edge || seen[i].facing < 0.22F) continue;
-    view.push_back(turn.transpose() * (seen[i].at + Eigen::Vector3f(0, 0, TUNE(TN, 0.025) * static_cast<float>(random.uniform(-1, 1)))));
+    view.push_back(turn.transpose() *
+                   (seen[i].at + Eigen::Vector3f(0, 0, kDepthNoise * static_cast<float>(random.uniform(-1, 1)))));
   }
-  const std::vector<SpinPatch> some = patchesOf(view, TUNE(PPV, 8));
+  const std::vector<SpinPatch> some = patchesOf(view, kPatchesPerView);
   patches.insert(patches.end(), some.begin(), some.end());
 }
 
@@ -52,7 +57,8 @@ const Eigen::Matrix3f& viewTurn(std::size_t view) {
 ViewMatches ModelViews::match(const ViewWaves& query) const {
   ViewMatches matches{};
   for (std::size_t i = 0; i < blocks.size(); ++i) {
-    kernels::correlateViews(blocks[i], query, &matches.correlations[i * kViewsPerBlock], &matches.turns[i * kViewsPerBlock]);
+    kernels::correlateViews(blocks[i], query, &matches.correlations[i * kViewsPerBlock],
+                            &matches.turns[i * kViewsPerBlock]);
   }
   return matches;
 }
@@ -66,7 +72,8 @@ ModelViews::ModelViews(const Shape& shape, std::vector<SpinPatch>& patches)
   for (std::size_t view = 0; view < kViews; ++view) {
     const Eigen::Matrix3f& turn = viewTurn(view);
     Eigen::AlignedBox2f box;
-    for (const Eigen::Vector3f& vertex : whole.vertices) box.extend((turn.topRows<2>() * vertex).cwiseMax(-8).cwiseMin(8));
+    for (const Eigen::Vector3f& vertex : whole.vertices)
+      box.extend((turn.topRows<2>() * vertex).cwiseMax(-8).cwiseMin(8));
     // Shifted, so that rows of pixels do not meet the same triangles in every view.
     box.min() -= pixel * random.uniformVector(0, 1).head<2>().cast<float>();
     const Camera camera = Camera::around(box, std::max(pixel, box.sizes().maxCoeff() / 200), 0);

@@ -1,10 +1,14 @@
 #include "scan/neighbours.h"
 
 #include "base/statistics.h"
-#include "base/tune.h"
 
 namespace pcl_copydetect {
 namespace {
+
+/// An edge weakens by a factor of e over this many ranks.
+constexpr float kRankDecay = 8;
+/// The share of a score that moves on in each step.
+constexpr float kOnward = 0.85F;
 
 auto asVector(std::vector<float>& values) {
   return Eigen::VectorXf::Map(values.data(), static_cast<Eigen::Index>(values.size()));
@@ -39,7 +43,7 @@ std::vector<Likeness> likestModels(std::size_t own, const std::vector<ModelViews
   }
   by_views = standardised(by_views);
   by_patches = standardised(by_patches);
-  asVector(by_views) += TUNE(NP, 1) * asVector(by_patches);
+  asVector(by_views) += asVector(by_patches);
   std::vector<Likeness> likest;
   for (const std::uint32_t i : bestOf(by_views, kKept)) likest.push_back({shortlist[i], by_views[i]});
   return likest;
@@ -50,14 +54,14 @@ NeighbourGraph::NeighbourGraph(const std::vector<std::vector<Likeness>>& lists) 
   std::vector<Eigen::Triplet<float>> entries;
   for (int i = 0; i < size; ++i) {
     for (std::size_t rank = 0; rank < lists[i].size(); ++rank) {
-      entries.emplace_back(i, lists[i][rank].model, std::exp(-static_cast<float>(rank) / TUNE(GK, 8)));
+      entries.emplace_back(i, lists[i][rank].model, std::exp(-static_cast<float>(rank) / kRankDecay));
     }
   }
   Eigen::SparseMatrix<float> forward(size, size);
   forward.setFromTriplets(entries.begin(), entries.end());
   const Eigen::SparseMatrix<float> backward = forward.transpose();
   // Models that name each other are joined much more firmly. The weak one-way edge keeps later additions in reach.
-  edges_ = forward.cwiseProduct(backward) + TUNE(GW, 0.03) * (forward + backward);
+  edges_ = forward.cwiseProduct(backward) + 0.03F * (forward + backward);
   const Eigen::VectorXf balance = ((edges_ * Eigen::VectorXf::Ones(size)).array() + 1e-6F).rsqrt();
   edges_ = balance.asDiagonal() * edges_ * balance.asDiagonal();
 }
@@ -65,10 +69,9 @@ NeighbourGraph::NeighbourGraph(const std::vector<std::vector<Likeness>>& lists) 
 std::vector<float> NeighbourGraph::diffuse(const std::vector<float>& scores) const {
   std::vector<float> spread = standardised(scores);
   auto flow = asVector(spread);
-  flow = ((flow.array() - flow.maxCoeff()) * TUNE(TEMP, 1.5)).exp();
+  flow = ((flow.array() - flow.maxCoeff()) * 1.5F).exp();
   const Eigen::VectorXf source = flow;
-  const float onward = TUNE(ALPHA, 0.85);
-  for (int step = 0; step < 25; ++step) flow = (onward * (edges_ * flow) + (1 - onward) * source).eval();
+  for (int step = 0; step < 25; ++step) flow = (kOnward * (edges_ * flow) + (1 - kOnward) * source).eval();
   return spread;
 }
 

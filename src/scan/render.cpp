@@ -60,7 +60,8 @@ Camera Camera::around(const Eigen::AlignedBox2f& box, float pixel, float nearnes
 }
 
 DepthImage render(const Mesh& mesh, const Pose& pose, const Camera& camera) {
-  DepthImage image{std::vector<float>(camera.size(), INFINITY), std::vector<std::uint32_t>(camera.size(), DepthImage::kEmpty)};
+  DepthImage image{std::vector<float>(camera.size(), INFINITY),
+                   std::vector<std::uint32_t>(camera.size(), DepthImage::kEmpty)};
   Points projected(mesh.vertices.size());
   std::vector<std::array<std::int16_t, 2>> cells(projected.size());
   for (std::size_t i = 0; i < projected.size(); ++i) {
@@ -71,7 +72,9 @@ DepthImage render(const Mesh& mesh, const Pose& pose, const Camera& camera) {
   for (std::uint32_t i = 0; i < mesh.triangles.size(); ++i) {
     const auto& [a, b, c] = mesh.triangles[i];
     // Most small triangles lie between two rows or two columns.
-    const auto spans = [&, a = a, b = b, c = c](int axis) { return ((cells[a][axis] ^ cells[b][axis]) | (cells[a][axis] ^ cells[c][axis])) != 0; };  // NOLINT(*-signed-bitwise)
+    const auto spans = [&, a = a, b = b, c = c](int axis) {
+      return ((cells[a][axis] ^ cells[b][axis]) | (cells[a][axis] ^ cells[c][axis])) != 0;
+    };  // NOLINT(*-signed-bitwise)
     if (spans(0) && spans(1)) fill(&projected[a], &projected[b], &projected[c], i, camera, image);
   }
   return image;

@@ -28,10 +28,13 @@ struct Camera {
     return {(flat.x() - corner.x()) / pixel, (flat.y() - corner.y()) / pixel, flat.z()};
   }
   Eigen::Vector3f unproject(int column, int row, float depth) const {
-    return Eigen::Vector3f(corner.x() + pixel * static_cast<float>(column), corner.y() + pixel * static_cast<float>(row), depth) /
+    return Eigen::Vector3f(corner.x() + pixel * static_cast<float>(column),
+                           corner.y() + pixel * static_cast<float>(row), depth) /
            std::max(0.02F, 1 - nearness * depth);
   }
-  Eigen::Vector3f rayTo(const Eigen::Vector3f& point) const { return (nearness * point + Eigen::Vector3f::UnitZ()).normalized(); }
+  Eigen::Vector3f rayTo(const Eigen::Vector3f& point) const {
+    return (nearness * point + Eigen::Vector3f::UnitZ()).normalized();
+  }
 
   std::size_t size() const { return static_cast<std::size_t>(width) * height; }
   /// The pixel that a projected point falls into, or size() if it is outside.

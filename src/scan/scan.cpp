@@ -1,7 +1,6 @@
 #include "scan/scan.h"
 
 #include "base/statistics.h"
-#include "base/tune.h"
 #include "shape/shape.h"
 #include "spatial/voxels.h"
 
@@ -47,7 +46,7 @@ Points withoutBackground(const Points& points) {
       const float share = shareOf(clusters[i].size(), points.size()), size = whole.diagonal().norm();
       const float growth = whole.merged(boxes[i]).diagonal().norm() / size - 1;
       const float left_out = 1 - shareOf(kept.size(), points.size());
-      if (taken[i] || growth > TUNE(GROW, 0.15) + TUNE(GROW2, 3) * share + 2 * std::max(0.0F, left_out - 0.3F)) continue;
+      if (taken[i] || growth > 0.15F + 3.0F * share + 2 * std::max(0.0F, left_out - 0.3F)) continue;
       taken[i] = true;
       whole.extend(boxes[i]);
       for (const std::uint32_t index : clusters[i]) kept.push_back(points[index]);
@@ -84,12 +83,14 @@ std::vector<std::pair<Eigen::Vector4f, Exposure>> fullestSides(const Points& poi
 std::optional<Eigen::Vector4f> statedSensor(const Geometry& object, const Frame& frame) {
   const Eigen::Vector3d place = object.viewpoint.value_or(Eigen::Vector3d::Zero()), ahead = frame.centre - place;
   if (!(ahead.norm() > frame.radius) || !ahead.allFinite()) return std::nullopt;
-  if (place.isZero(0) && (ahead.norm() > 100 * frame.radius || std::abs(ahead.z()) < 0.7 * ahead.norm())) return std::nullopt;
+  if (place.isZero(0) && (ahead.norm() > 100 * frame.radius || std::abs(ahead.z()) < 0.7 * ahead.norm()))
+    return std::nullopt;
   return frame.inward({place})[0].homogeneous();
 }
 
 float spacingOf(const Points& points) {
-  return 0.7F * quantile(gapsOf(PointTree(reordered(points, kdOrder(points, kPointsPerLeaf))), 1 + points.size() / 500), 0.5);
+  return 0.7F *
+         quantile(gapsOf(PointTree(reordered(points, kdOrder(points, kPointsPerLeaf))), 1 + points.size() / 500), 0.5);
 }
 
 Scan::Scan(const Geometry& cleaned_object, const std::vector<Eigen::Vector3d>& surroundings) {

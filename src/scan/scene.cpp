@@ -2,7 +2,6 @@
 
 #include "base/random.h"
 #include "base/statistics.h"
-#include "base/tune.h"
 #include "scan/scan.h"
 #include "shape/shape.h"
 #include "spatial/voxels.h"
@@ -29,10 +28,11 @@ Support refined(Support support, const Points& points, float least_tolerance) {
     }
     if (heights.size() < 10) break;
     const Eigen::Vector3f mean = moments.col(3).head<3>() / moments(3, 3);
-    const Eigen::Vector3f normal = principalAxes(moments.topLeftCorner<3, 3>() / moments(3, 3) - mean * mean.transpose()).col(2);
+    const Eigen::Vector3f normal =
+        principalAxes(moments.topLeftCorner<3, 3>() / moments(3, 3) - mean * mean.transpose()).col(2);
     support.plane = {normal.dot(support.plane.normal()) < 0 ? -normal : normal, mean};
     support.share = shareOf(heights.size(), points.size());
-    if (round > 0) support.tolerance = std::max(least_tolerance, TUNE(PT, 5) * quantile(heights, 0.5));
+    if (round > 0) support.tolerance = std::max(least_tolerance, 5.0F * quantile(heights, 0.5));
   }
   return support;
 }
@@ -44,6 +44,7 @@ Support supportOf(const Points& all, const std::optional<Eigen::Vector3f>& senso
   Eigen::AlignedBox3f box;
   for (const Eigen::Vector3f& point : points) box.extend(point);
   const float tolerance = 0.004F * box.diagonal().norm();
+  constexpr float kCostOfBehind = 1.5F;
   Random random(0);
   Support best{{Eigen::Vector3f::UnitZ(), 0}};
   float best_merit = -INFINITY;
@@ -63,7 +64,8 @@ Support supportOf(const Points& all, const std::optional<Eigen::Vector3f>& senso
       plane.coeffs() *= -1;
       std::swap(above, below);
     }
-    if (on - TUNE(BEHIND, 1.5) * below > best_merit) std::tie(best_merit, best) = std::pair(on - TUNE(BEHIND, 1.5) * below, Support{plane, tolerance});
+    if (on - kCostOfBehind * below > best_merit)
+      std::tie(best_merit, best) = std::pair(on - kCostOfBehind * below, Support{plane, tolerance});
   }
   return refined(best, points, 0.3F * tolerance);
 }
@@ -80,17 +82,20 @@ class Scene {
     std::vector<Indices> objects;
     if (above.size() < kFewestPoints) return objects;
     const Points raised = reordered(points_, above);
-    const float link = std::max(TUNE(LINK, 2.5) * spacingOf(raised), 0.7F * support.tolerance) + 1e-9F;
+    const float link = std::max(2.5F * spacingOf(raised), 0.7F * support.tolerance) + 1e-9F;
     for (const Indices& cluster : Voxels(raised, link).clusters()) {
       const Indices object = reordered(above, cluster);
       std::vector<float> heights;
       for (const std::uint32_t i : object) heights.push_back(support.plane.signedDistance(points_[i]));
       // Ripples in the plane are not objects.
-      if (object.size() < std::max(kFewestPoints, part.size() / 1000) || quantile(heights, 0.9) < 1.8F * support.tolerance) continue;
+      if (object.size() < std::max(kFewestPoints, part.size() / 1000) ||
+          quantile(heights, 0.9) < 1.8F * support.tolerance)
+        continue;
       const Support top = supportOf(reordered(points_, object), sensor_);
       const float tilt = std::abs(top.plane.normal().dot(support.plane.normal()));
       const bool vast = top.share > 0.5F && shareOf(object.size(), part.size()) * top.share > 0.4F * support.share;
-      const std::vector<Indices> on_top = vast && depth < 2 ? objectsOn(object, top, depth + 1) : std::vector<Indices>();
+      const std::vector<Indices> on_top =
+          vast && depth < 2 ? objectsOn(object, top, depth + 1) : std::vector<Indices>();
       if (!on_top.empty() && quantile(heights, 0.5) > 10 * support.tolerance && (tilt > 0.95F || tilt < 0.1F)) {
         objects.insert(objects.end(), on_top.begin(), on_top.end());
       } else {
@@ -115,14 +120,16 @@ std::vector<Geometry> objectsIn(const Geometry& cleaned_frame) {
   const Frame frame = frameOf(cloud);
   const Points points = frame.inward(cloud.points);
   const std::optional<Eigen::Vector4f> stated = statedSensor(cleaned_frame, frame);
-  const std::optional<Eigen::Vector3f> sensor = stated ? std::optional<Eigen::Vector3f>(stated->head<3>()) : std::nullopt;
+  const std::optional<Eigen::Vector3f> sensor =
+      stated ? std::optional<Eigen::Vector3f>(stated->head<3>()) : std::nullopt;
   Indices all(points.size());
   std::iota(all.begin(), all.end(), 0);
   std::vector<Geometry> objects;
   for (const Indices& object : Scene(points, sensor).objectsOn(all, supportOf(points, sensor), 0)) {
     objects.push_back({reordered(cloud.points, object), {}, cleaned_frame.viewpoint, cleaned_frame.sha256});
   }
-  std::stable_sort(objects.begin(), objects.end(), [](const Geometry& a, const Geometry& b) { return a.points.size() > b.points.size(); });
+  std::stable_sort(objects.begin(), objects.end(),
+                   [](const Geometry& a, const Geometry& b) { return a.points.size() > b.points.size(); });
   return objects;
 }
 

@@ -1,11 +1,13 @@
 #include "scan/sight.h"
 
 #include "base/statistics.h"
-#include "base/tune.h"
 #include "shape/frame.h"
 
 namespace pcl_copydetect {
 namespace {
+
+/// How many pixels the object covers, unless the scan has fewer points.
+constexpr float kCoarsePixels = 450, kFinePixels = 2500;
 
 /// Points in front of a camera that is not yet sized.
 struct Projection {
@@ -70,7 +72,7 @@ Picture pictureOf(const Projection& scan, const Points& surroundings, float pixe
   const Eigen::Vector2f margin = 0.25F * scan.box.sizes().array() + 0.5F;
   const Camera camera = Camera::around({scan.box.min() - margin, scan.box.max() + margin}, pixel, scan.nearness);
   Picture picture{camera, std::vector<bool>(camera.size() + 1), std::vector<float>(camera.size() + 1, NAN)};
-  const float reach = TUNE(DIL, 0.7) * spacing / pixel;
+  const float reach = 0.7F * spacing / pixel;
   for (const Eigen::Vector3f& point : scan.points) {
     const Eigen::Vector3f at = camera.project(point);
     for (const float x : {-reach, reach}) {
@@ -109,8 +111,9 @@ Sight::Sight(const Points& scan, const Points& surroundings, const Eigen::Vector
   noise = noiseOf(projection.points);
   const float area = projection.area(), spacing = std::sqrt(area / static_cast<float>(scan.size()));
   const float least = projection.box.sizes().maxCoeff() / 160;
-  coarse = pictureOf(projection, surroundings, std::max({spacing, std::sqrt(area / TUNE(CPX, 450)), 2 * least}), spacing);
-  fine = pictureOf(projection, surroundings, std::max({spacing, std::sqrt(area / TUNE(FPX, 2500)), least}), spacing);
+  coarse =
+      pictureOf(projection, surroundings, std::max({spacing, std::sqrt(area / kCoarsePixels), 2 * least}), spacing);
+  fine = pictureOf(projection, surroundings, std::max({spacing, std::sqrt(area / kFinePixels), least}), spacing);
 
   const auto means = [&](const Camera& camera) {
     Silhouette filled;
@@ -119,8 +122,9 @@ Sight::Sight(const Points& scan, const Points& surroundings, const Eigen::Vector
     }
     return filled;
   };
-  const float blur = std::max(TUNE(BLUR, 1.6) * spacing, fine.camera.pixel);
-  for (const Eigen::Vector4f& mean : means(Camera::around(projection.box, blur, projection.nearness))) points.emplace_back(mean.head<3>());
+  const float blur = std::max(1.6F * spacing, fine.camera.pixel);
+  for (const Eigen::Vector4f& mean : means(Camera::around(projection.box, blur, projection.nearness)))
+    points.emplace_back(mean.head<3>());
   points = reordered(reordered(points, kdOrder(points, 2)), spreadOrder(points.size()));
   points.resize(std::min<std::size_t>(points.size(), 8192));
   grid = ProximityGrid(points);
@@ -137,7 +141,8 @@ Exposure exposureOf(const Points& scan, const Eigen::Vector4f& sensor) {
   const Projection projection(scan, sensor);
   const float area = projection.area(), pixel = std::max(0.03F, std::sqrt(4 * area / static_cast<float>(scan.size())));
   float seen = 0;
-  for (const Eigen::Vector4f& sum : projection.fronts(Camera::around(projection.box, pixel, projection.nearness), 2.5F * pixel + 0.03F)) {
+  for (const Eigen::Vector4f& sum :
+       projection.fronts(Camera::around(projection.box, pixel, projection.nearness), 2.5F * pixel + 0.03F)) {
     seen += sum.w();
   }
   return {1 - shareOf(seen, scan.size()), area / std::pow(scaleOf(projection.inward), 2.0F)};

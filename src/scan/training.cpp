@@ -18,8 +18,9 @@ void check(bool sound) {
 }
 
 bool isSound(const Mesh& mesh) {
-  return std::all_of(mesh.triangles.begin(), mesh.triangles.end(),
-                     [&](const Triangle& t) { return std::max({t[0], t[1], t[2]}) < mesh.vertices.size(); });
+  return std::all_of(mesh.triangles.begin(), mesh.triangles.end(), [&](const Triangle& t) {
+    return std::max({t[0], t[1], t[2]}) < mesh.vertices.size();
+  });
 }
 
 class Trainer {
@@ -81,7 +82,8 @@ class Trainer {
     views.resize(models_.size());
     const auto load = [&](std::size_t i, ByteReader reader) {
       ModelViews::stream(reader, views[i]);
-      check(views[i].blocks.size() == kViews / kViewsPerBlock && views[i].places.size() == kViews && isSound(views[i].fine) && isSound(views[i].coarse));
+      check(views[i].blocks.size() == kViews / kViewsPerBlock && views[i].places.size() == kViews &&
+            isSound(views[i].fine) && isSound(views[i].coarse));
       return true;
     };
     loadOrMake(Trained::kRenderings, load, [&](std::size_t i) {
@@ -103,7 +105,8 @@ class Trainer {
       ByteReader{*bytes}(tag, newest, shared.projection, shared.forest.splits);
       check(shared.forest.splits.size() == splits && shared.projection.size() == 129 * sizeof(Feature));
     }
-    const auto known = std::count_if(models_.begin(), models_.end(), [&](const StoredModel& model) { return model.id <= newest; });
+    const auto known =
+        std::count_if(models_.begin(), models_.end(), [&](const StoredModel& model) { return model.id <= newest; });
     if (2 * static_cast<std::size_t>(known) > models_.size()) return shared;
 
     constexpr std::size_t kMostTeachers = 3000;
@@ -114,7 +117,8 @@ class Trainer {
       newest = std::max(newest, model.id);
       tag = scramble(tag + model.id);
     }
-    if (store_.writable()) store_.saveTrained(Trained::kForest, {{0, toBytes(tag, newest, shared.projection, shared.forest.splits)}});
+    if (store_.writable())
+      store_.saveTrained(Trained::kForest, {{0, toBytes(tag, newest, shared.projection, shared.forest.splits)}});
     return shared;
   }
 
@@ -174,7 +178,8 @@ class Trainer {
 
 TrainedCatalogue::TrainedCatalogue(Store& store, const Progress& progress) {
   if (store.size() > kMostModels) {
-    throw Error(fmt::format("{}: has more than the limit of {} models for identifying scans", store.name(), kMostModels));
+    throw Error(
+        fmt::format("{}: has more than the limit of {} models for identifying scans", store.name(), kMostModels));
   }
   models = store.models();
   if (!models.empty()) Trainer(store, progress, *this).run();

@@ -5,7 +5,6 @@
 #include <numeric>
 
 #include "base/parallel.h"
-#include "base/tune.h"
 #include "describe/code_kernels.h"
 #include "scan/field.h"
 
@@ -13,6 +12,8 @@ namespace pcl_copydetect {
 namespace {
 
 constexpr Eigen::Index kImageSize = 128, kFeatureSize = std::tuple_size_v<Feature>;
+constexpr std::size_t kExamplesPerTree = 60'000, kPatchesPerTree = 256;
+constexpr float kEpsilon = 0.25F;
 constexpr std::uint32_t kVoxelTrees = 4, kVoxelDepth = 6, kVoxelsPerSide = 4, kVoxels = 64;
 
 Eigen::Matrix<float, kImageSize + 1, 1> numbersOf(const SpinPatch& patch) {
@@ -30,9 +31,10 @@ std::vector<float> projectionFor(const std::vector<std::vector<SpinPatch>>& by_m
   }
   moments /= moments(kImageSize, kImageSize);
   const Eigen::VectorXd mean = moments.col(kImageSize).head(kImageSize);
-  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(moments.topLeftCorner(kImageSize, kImageSize) - mean * mean.transpose());
+  const Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd> solver(moments.topLeftCorner(kImageSize, kImageSize) -
+                                                              mean * mean.transpose());
   const Eigen::ArrayXd deviations = (solver.eigenvalues().tail(kFeatureSize).array().max(0) + 1).sqrt();
-  const Eigen::VectorXd scales = 45 * (deviations / deviations.maxCoeff()).pow(TUNE(WHITE, 0.5)) / deviations;
+  const Eigen::VectorXd scales = 45 * (deviations / deviations.maxCoeff()).pow(0.5F) / deviations;
   Eigen::MatrixXd projection(kFeatureSize, kImageSize + 1);
   projection.leftCols(kImageSize) = scales.asDiagonal() * solver.eigenvectors().rightCols(kFeatureSize).transpose();
   projection.col(kImageSize) = -projection.leftCols(kImageSize) * mean;
@@ -65,7 +67,7 @@ SharedForest::SharedForest(const std::vector<std::vector<SpinPatch>>& by_model, 
     : projection(projectionFor(by_model)), forest(kTrees, kDepth) {
   std::vector<std::vector<Feature>> features(by_model.size());
   parallelFor(by_model.size(), [&](std::size_t model) { features[model] = featuresOf(by_model[model]); });
-  const std::size_t each = std::clamp<std::size_t>(TUNE(EX, 60000) / by_model.size(), 16, 600);
+  const std::size_t each = std::clamp<std::size_t>(kExamplesPerTree / by_model.size(), 16, 600);
   ProgressCounter counter(progress, kTrees);
   parallelFor(kTrees, [&](std::size_t tree) {
     Random random(tree);
@@ -85,21 +87,25 @@ std::vector<Feature> SharedForest::featuresOf(const std::vector<SpinPatch>& patc
   for (std::size_t i = 0; i < patches.size(); ++i) {
     Eigen::Array<float, kFeatureSize, 1> out;
     kernels::multiply(projection.data(), kFeatureSize, kImageSize + 1, numbersOf(patches[i]).data(), out.data());
-    Eigen::Array<std::int8_t, kFeatureSize, 1>::Map(features[i].data()) = out.max(-127).min(127).rint().cast<std::int8_t>();
+    Eigen::Array<std::int8_t, kFeatureSize, 1>::Map(features[i].data()) =
+        out.max(-127).min(127).rint().cast<std::int8_t>();
   }
   return features;
 }
 
 ModelForest::ModelForest(const SharedForest& shared, const std::vector<SpinPatch>& patches)
-    : voxel_forest(kVoxelTrees, kVoxelDepth), leaf_voxels(kVoxelTrees << kVoxelDepth), leaf_confidences(leaf_voxels.size()),
+    : voxel_forest(kVoxelTrees, kVoxelDepth),
+      leaf_voxels(kVoxelTrees << kVoxelDepth),
+      leaf_confidences(leaf_voxels.size()),
       voxel_centroids(kVoxels, Eigen::Vector3f::Zero()) {
   if (patches.empty()) return;
   const std::vector<Feature> features = shared.featuresOf(patches);
   // The patches are in random order, and each tree takes another run of them.
-  const std::size_t each = std::min<std::size_t>(features.size(), TUNE(EACH, 256));
+  const std::size_t each = std::min<std::size_t>(features.size(), kPatchesPerTree);
   leaves.resize(SharedForest::kTrees * each);
   for (std::size_t tree = 0; tree < SharedForest::kTrees; ++tree) {
-    const std::size_t runs = chunkCount(features.size(), each), first = std::min(tree % runs * each, features.size() - each);
+    const std::size_t runs = chunkCount(features.size(), each),
+                      first = std::min(tree % runs * each, features.size() - each);
     shared.forest.descend(tree, &features[first], each, &leaves[tree * each]);
   }
 
@@ -155,14 +161,16 @@ TreeField::TreeField(SharedForest shared, std::vector<ModelForest> models)
     for_each_patch([&](std::size_t leaf, std::size_t model) { lists.models[lists.starts[leaf + 1]++] = model; });
   });
   for (std::size_t model = 0; model < models_.size(); ++model) {
-    weights_[static_cast<Eigen::Index>(model)] = 1 / static_cast<float>(1 + models_[model].leaves.size() / trees_.size());
+    weights_[static_cast<Eigen::Index>(model)] =
+        1 / static_cast<float>(1 + models_[model].leaves.size() / trees_.size());
     models_[model].leaves = std::vector<std::uint16_t>();
   }
   if (!models_.empty()) weights_ /= weights_.mean();
 }
 
 Eigen::MatrixXf TreeField::unary(const std::vector<Feature>& features, bool summed) const {
-  Eigen::MatrixXf votes = Eigen::MatrixXf::Zero(weights_.size(), summed ? 1 : static_cast<Eigen::Index>(features.size()));
+  Eigen::MatrixXf votes =
+      Eigen::MatrixXf::Zero(weights_.size(), summed ? 1 : static_cast<Eigen::Index>(features.size()));
   std::vector<std::uint16_t> leaves(features.size());
   for (std::size_t tree = 0; tree < trees_.size(); ++tree) {
     shared_.forest.descend(tree, features.data(), features.size(), leaves.data());
@@ -186,7 +194,7 @@ std::vector<float> TreeField::scores(const std::vector<SpinPatch>& patches, bool
   if (!pairwise) return {votes.data(), votes.data() + votes.size()};
   Points places;
   for (const SpinPatch& patch : patches) places.emplace_back(patch.at.data());
-  const Field field(places, TUNE(EPSILON, 0.25));
+  const Field field(places, kEpsilon);
   parallelFor(models_.size(), [&](std::size_t model) {
     const Eigen::VectorXf penalties = field.penalties(matchedPlaces(models_[model], features));
     scores[model] = field.solve(penalties, votes.col(static_cast<Eigen::Index>(model))).sum();

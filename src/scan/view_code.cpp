@@ -3,10 +3,12 @@
 #include <Eigen/Dense>
 
 #include "base/statistics.h"
-#include "base/tune.h"
 
 namespace pcl_copydetect {
 namespace {
+
+// Catalogues store view codes, so every number in ViewCode's constructor is part of their format.
+constexpr float kRingWidth = 0.25F, kTiltRemoved = 0.7F, kReliefWeight = 3, kMostRelief = 1.5F;
 
 using Flat = Eigen::Array<float, 2 * kViewBands * kWaves, 1>;
 
@@ -36,8 +38,9 @@ ViewCode::ViewCode(const Silhouette& silhouette) {
   const Eigen::Matrix3f spread = moments.topLeftCorner<3, 3>() - centre * centre.transpose();
   place = {{centre.x(), centre.y(), centre.z()}, std::sqrt(std::max(1e-12F, spread(0, 0) + spread(1, 1)))};
   // A view's tilt changes much from one stored direction to the next, and its relief little.
-  const Eigen::Matrix2f across = spread.topLeftCorner<2, 2>() + 1e-3F * place.radius * place.radius * Eigen::Matrix2f::Identity();
-  const Eigen::Vector2f tilt = TUNE(TILT, 0.7) * across.inverse() * spread.col(2).head<2>();
+  const Eigen::Matrix2f across =
+      spread.topLeftCorner<2, 2>() + 1e-3F * place.radius * place.radius * Eigen::Matrix2f::Identity();
+  const Eigen::Vector2f tilt = kTiltRemoved * across.inverse() * spread.col(2).head<2>();
 
   using Harmonics = Eigen::Array<float, 2 * kWaves, 1>;
   std::array<std::array<Harmonics, 2>, kRings + 1> sums;
@@ -45,14 +48,15 @@ ViewCode::ViewCode(const Silhouette& silhouette) {
   for (const Eigen::Vector4f& point : silhouette) {
     const Eigen::Vector3f at = (point.head<3>() - centre) / place.radius;
     const float distance = at.head<2>().norm() + 1e-6F;
-    const float ring = std::clamp(distance / TUNE(RING, 0.25) - 0.6F, 0.0F, kRings - 1.0F);
+    const float ring = std::clamp(distance / kRingWidth - 0.6F, 0.0F, kRings - 1.0F);
     Harmonics harmonics;
     const float cosine = at.x() / distance, sine = at.y() / distance;
     harmonics.head<4>() << 1, 0, cosine, sine;
     for (Eigen::Index i = 4; i < harmonics.size(); i += 2) {
       harmonics.segment<2>(i) = 2 * cosine * harmonics.segment<2>(i - 2) - harmonics.segment<2>(i - 4);
     }
-    const float relief = TUNE(DEPTH, 3) * (at.z() - tilt.dot(at.head<2>())), depth = TUNE(SAT, 1.5) * relief / (TUNE(SAT, 1.5) + std::abs(relief));
+    const float relief = kReliefWeight * (at.z() - tilt.dot(at.head<2>())),
+                depth = kMostRelief * relief / (kMostRelief + std::abs(relief));
     const auto inner = static_cast<std::size_t>(ring);
     const float outer_share = (ring - static_cast<float>(inner)) * point.w(), inner_share = point.w() - outer_share;
     sums[inner][0] += inner_share * harmonics;
@@ -64,11 +68,13 @@ ViewCode::ViewCode(const Silhouette& silhouette) {
     for (std::size_t band = 0; band < kViewBands; ++band) {
       const auto ring = static_cast<float>(band % kRings), number = static_cast<float>(wave);
       // Fine waves on small rings are only noise.
-      const float fineness = number / (TUNE(FINE, 4) * (ring + 1));
-      const float weight = (wave == 0 ? TUNE(DC, 0.4) : 1) * std::exp(-fineness * fineness) * std::pow(ring + 1, -TUNE(RW, 0.25));
-      const Eigen::Array2f term = weight * sums[band % kRings][band / kRings].segment<2>(static_cast<Eigen::Index>(2 * wave));
+      const float fineness = number / (4.0F * (ring + 1));
+      const float weight = (wave == 0 ? 0.4F : 1) * std::exp(-fineness * fineness) * std::pow(ring + 1, -0.25F);
+      const Eigen::Array2f term =
+          weight * sums[band % kRings][band / kRings].segment<2>(static_cast<Eigen::Index>(2 * wave));
       // Softening the strongest terms keeps a long shape's length from drowning all else.
-      const float softening = std::pow(term.square().sum() + 1e-4F * static_cast<float>(silhouette.size() * silhouette.size()) * TUNE(EPS, 0.25), -TUNE(POW, 0.2));
+      const float softening = std::pow(
+          term.square().sum() + 1e-4F * static_cast<float>(silhouette.size() * silhouette.size()) * 0.25F, -0.2F);
       waves[wave][band] = {softening * term[0], softening * term[1]};
     }
   }
@@ -80,7 +86,8 @@ void ViewCode::storeIn(ViewBlock& block, std::size_t lane) const {
   for (std::size_t wave = 0; wave < kWaves; ++wave) {
     for (std::size_t band = 0; band < kViewBands; ++band) {
       for (std::size_t part = 0; part < 2; ++part) {
-        block.waves[wave][band][part][lane] = static_cast<std::int8_t>(std::lrint(waves[wave][band][part] / block.units[lane]));
+        block.waves[wave][band][part][lane] =
+            static_cast<std::int8_t>(std::lrint(waves[wave][band][part] / block.units[lane]));
       }
     }
   }
@@ -107,7 +114,8 @@ std::vector<Silhouette> completions(const Silhouette& silhouette, std::size_t co
   std::vector<Side> sides;
   std::vector<float> abruptness;
   for (std::size_t i = 0; i < kSides && !silhouette.empty(); ++i) {
-    const Eigen::Vector2f outward = Eigen::Rotation2Df(static_cast<float>(2 * M_PI * static_cast<double>(i) / kSides)) * Eigen::Vector2f::UnitX();
+    const Eigen::Vector2f outward =
+        Eigen::Rotation2Df(static_cast<float>(2 * M_PI * static_cast<double>(i) / kSides)) * Eigen::Vector2f::UnitX();
     std::vector<std::pair<float, float>> heights;
     for (const Eigen::Vector4f& point : silhouette) heights.emplace_back(outward.dot(point.head<2>()), point.w());
     std::sort(heights.begin(), heights.end(), std::greater<>());
@@ -128,12 +136,13 @@ std::vector<Silhouette> completions(const Silhouette& silhouette, std::size_t co
       const Eigen::Vector4f at(point.x(), point.y(), 1, point.z());
       if (side.outward.dot(point.head<2>()) > side.strip) moments.noalias() += point.w() * at * at.transpose();
     }
-    const float slope = (moments.topLeftCorner<3, 3>().inverse() * moments.col(3).head<3>()).head<2>().dot(side.outward);
+    const float slope =
+        (moments.topLeftCorner<3, 3>().inverse() * moments.col(3).head<3>()).head<2>().dot(side.outward);
     const Eigen::Vector4f onward(side.outward.x(), side.outward.y(), slope, 0);
     Silhouette& guess = guesses.emplace_back(silhouette);
     for (const Eigen::Vector4f& point : silhouette) {
       const float height = side.outward.dot(point.head<2>());
-      if (height > side.strip) guess.emplace_back(point + TUNE(REACHOUT, 2.2) * (side.edge - height) * onward);
+      if (height > side.strip) guess.emplace_back(point + 2.2F * (side.edge - height) * onward);
     }
   }
   return guesses;

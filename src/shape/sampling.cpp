@@ -105,7 +105,8 @@ Patch patchAround(const PointTree& cloud, const Eigen::Vector3f& place) {
 
 Samples sampleCloud(const PointTree& cloud, std::size_t count) {
   const std::vector<float> weights = leafWeights(cloud);
-  const double rate = static_cast<double>(count) / kPointsPerLeaf / std::accumulate(weights.begin(), weights.end(), 0.0);
+  const double rate =
+      static_cast<double>(count) / kPointsPerLeaf / std::accumulate(weights.begin(), weights.end(), 0.0);
   std::vector<std::uint32_t> chosen;
   std::vector<float> chances;
   double due = 0.999;

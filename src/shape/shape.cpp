@@ -55,7 +55,8 @@ std::optional<Contact> Shape::touch(const Eigen::Vector3f& point, float reach) c
     if (cloud_.nearest(point, reach + 3 * spacing(), &nearest, 1) == 0) return std::nullopt;
     const Patch patch = patchAround(cloud_, point);
     // Among random points, one place in a hundred is farther than 1.2 spacings from all.
-    const Contact contact = onDisc(point, {patch.nearest, patch.normal}, 1.25F * std::min(patch.spacing, 2 * spacing()));
+    const Contact contact =
+        onDisc(point, {patch.nearest, patch.normal}, 1.25F * std::min(patch.spacing, 2 * spacing()));
     return contact.distance < reach ? std::optional(contact) : std::nullopt;
   }
   const TriangleTree& tree = tree_.get([this] { return TriangleTree(vertices_, triangles_); });
@@ -74,7 +75,8 @@ std::vector<Eigen::Vector3d> surfaceOf(const Geometry& geometry) {
   if (!geometry.isMesh()) return geometry.points;
   const Frame frame = frameOf(geometry);
   std::vector<Eigen::Vector3d> points;
-  for (const SurfacePoint& sample : sampleMesh(frame.inward(geometry.points), geometry.triangles, 3 * kMeshSamples).points) {
+  for (const SurfacePoint& sample :
+       sampleMesh(frame.inward(geometry.points), geometry.triangles, 3 * kMeshSamples).points) {
     points.push_back(frame.outward() * sample.at.cast<double>());
   }
   return points;

@@ -13,7 +13,8 @@ struct Contact {
   float distance;
 };
 
-/// Up to `count` of the points: one at random from each run, since a fixed stride can fall in step with a scanner's rows.
+/// Up to `count` of the points: one at random from each run, since a fixed stride can fall in step with a scanner's
+/// rows.
 std::vector<Eigen::Vector3d> thinned(const std::vector<Eigen::Vector3d>& points, std::size_t count);
 
 /// A mesh or cloud as every later stage sees it: a surface in its own frame, centred, on its principal axes and of

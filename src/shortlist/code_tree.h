@@ -40,7 +40,7 @@ class CodeTree {
  private:
   static constexpr std::uint32_t kLeaf = UINT32_MAX;
 
-  std::vector<CodeBlock> centres_;                  ///< by branch
+  std::vector<CodeBlock> centres_;               ///< by branch
   std::vector<std::uint32_t> branch_of_{kLeaf};  ///< by cell
 };
 

@@ -50,10 +50,12 @@ class Grouping {
       }
       const CodeIndex index(std::move(codes));
       std::vector<std::vector<CodeHit>> hits(active.size());
-      parallelFor(active.size(), [&](std::size_t i) { hits[i] = index.nearest(items_[active[i]].codes[form], count + 1); });
+      parallelFor(active.size(),
+                  [&](std::size_t i) { hits[i] = index.nearest(items_[active[i]].codes[form], count + 1); });
       for (std::size_t i = 0; i < active.size(); ++i) {
         for (const CodeHit& hit : hits[i]) {
-          if (hit.distance2 < kFarthest2) pairs.emplace_back(std::minmax<Index>({active[i], static_cast<Index>(hit.label)}));
+          if (hit.distance2 < kFarthest2)
+            pairs.emplace_back(std::minmax<Index>({active[i], static_cast<Index>(hit.label)}));
         }
       }
     }
@@ -85,7 +87,8 @@ class Grouping {
       for (const auto& [other, score] : links_[i]) total += score;
       return std::tuple(members_[i].size(), std::lround(20 * total), !items_[i].seeks, items_[i].detail, ~i);
     };
-    std::iter_swap(family.begin(), std::max_element(family.begin(), family.end(), [&](Index a, Index b) { return merit(a) < merit(b); }));
+    std::iter_swap(family.begin(), std::max_element(family.begin(), family.end(),
+                                                    [&](Index a, Index b) { return merit(a) < merit(b); }));
     return family;
   }
 

@@ -31,8 +31,10 @@ float agreement(const Pair* first, const Pair* last, const Pair& anchor) {
   for (const Pair* pair = first; pair != last; ++pair) {
     if (pair != first && pair->label != pair[-1].label) total += std::exchange(best, 0);
     if (std::abs(pair->radius - scale * pair->ours->radius) > 0.15F * pair->radius) continue;
-    const float theirs = (pair->centre - anchor.centre).norm(), ours = (pair->ours->centre - anchor.ours->centre).norm();
-    if (std::abs(theirs - scale * ours) < 0.06F * (pair->radius + anchor.radius + theirs)) best = std::max(best, pair->weight);
+    const float theirs = (pair->centre - anchor.centre).norm(),
+                ours = (pair->ours->centre - anchor.ours->centre).norm();
+    if (std::abs(theirs - scale * ours) < 0.06F * (pair->radius + anchor.radius + theirs))
+      best = std::max(best, pair->weight);
   }
   return total + best;
 }
@@ -63,7 +65,8 @@ std::vector<Vote> voteByBalls(const std::vector<Ball>& balls, const std::vector<
       pairs.push_back({hit.label, &balls[i], 0.02F + lead * lead});
     }
   }
-  std::sort(pairs.begin(), pairs.end(), [](const Pair& a, const Pair& b) { return std::tie(a.label, a.ours) < std::tie(b.label, b.ours); });
+  std::sort(pairs.begin(), pairs.end(),
+            [](const Pair& a, const Pair& b) { return std::tie(a.label, a.ours) < std::tie(b.label, b.ours); });
   std::vector<Vote> votes;
   for (std::size_t first = 0, last = 0; first < pairs.size(); first = last) {
     std::vector<float> weights;

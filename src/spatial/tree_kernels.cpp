@@ -119,7 +119,8 @@ struct PointVisitor {
           neighbours[rank] = neighbours[rank - 1];
         }
         neighbours[rank] = found;
-        distance2 = hn::IfThenElse(hn::Iota(d, 0) == hn::Set(d, static_cast<float>(lane)), hn::Set(d, limit2), distance2);
+        distance2 =
+            hn::IfThenElse(hn::Iota(d, 0) == hn::Set(d, static_cast<float>(lane)), hn::Set(d, limit2), distance2);
       }
     }
   }

@@ -63,7 +63,8 @@ Points Voxels::means(const Points& points) const {
   std::vector<Eigen::Vector4d> sums(keys_.size(), Eigen::Vector4d::Zero());
   for (std::size_t i = 0; i < points.size(); ++i) sums[cell_of_[i]] += points[i].cast<double>().homogeneous();
   Points means(sums.size());
-  std::transform(sums.begin(), sums.end(), means.begin(), [](const Eigen::Vector4d& sum) { return sum.hnormalized().cast<float>().eval(); });
+  std::transform(sums.begin(), sums.end(), means.begin(),
+                 [](const Eigen::Vector4d& sum) { return sum.hnormalized().cast<float>().eval(); });
   return means;
 }
 

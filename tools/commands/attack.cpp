@@ -28,18 +28,22 @@ std::string cellOf(const fs::path& path) {
 }
 
 /// A model's seeds come from its content, so that adding models to the folder changes no other copy.
-Made attackOne(const std::string& file, const fs::path& folder, const fs::path& output, const std::vector<Attack>& attacks, std::uint64_t seed) {
+Made attackOne(const std::string& file, const fs::path& folder, const fs::path& output,
+               const std::vector<Attack>& attacks, std::uint64_t seed) {
   const Geometry model = readGeometry(file);
   Made made;
   for (std::size_t i = 0; i < attacks.size(); ++i) {
     const std::string& name = attacks[i].name();
-    const fs::path copy = fs::path(fmt::format("{:02}-{}", i + 1, name)) / fs::path(file).lexically_relative(folder).concat(name == "scan" ? ".pcd" : ".ply");
+    const fs::path copy = fs::path(fmt::format("{:02}-{}", i + 1, name)) /
+                          fs::path(file).lexically_relative(folder).concat(name == "scan" ? ".pcd" : ".ply");
     try {
       const std::uint64_t own_seed = scramble(seed + std::stoull(model.sha256.substr(0, 15), nullptr, 16)) + i;
       const Geometry attacked = withName(file, [&] { return attacks[i].apply(model, own_seed); });
       fs::create_directories((output / copy).parent_path());
       writeGeometry(output / copy, attacked);
-      made.rows += fmt::format("{}\t{}\t{}\n", cellOf(copy), cellOf(fs::relative(fs::absolute(file).parent_path(), output) / fs::path(file).filename()), name);
+      made.rows +=
+          fmt::format("{}\t{}\t{}\n", cellOf(copy),
+                      cellOf(fs::relative(fs::absolute(file).parent_path(), output) / fs::path(file).filename()), name);
       ++made.count;
     } catch (const Error& error) {
       made.failures.emplace_back(error.what());
@@ -48,13 +52,18 @@ Made attackOne(const std::string& file, const fs::path& folder, const fs::path& 
   return made;
 }
 
-std::size_t buildSet(const fs::path& folder, const fs::path& output, const std::vector<Attack>& attacks, std::uint64_t seed) {
-  require(!fs::exists(output) || (fs::is_directory(output) && fs::is_empty(output)), output.string() + ": must be a new or empty folder");
+std::size_t buildSet(const fs::path& folder, const fs::path& output, const std::vector<Attack>& attacks,
+                     std::uint64_t seed) {
+  require(!fs::exists(output) || (fs::is_directory(output) && fs::is_empty(output)),
+          output.string() + ": must be a new or empty folder");
   const std::vector<FoundFile> files = findFiles({folder.string()}, complain);
   if (files.empty()) throw Error(folder.string() + ": holds no models");
   fs::create_directories(output);
   Made all{"query\tmodel\tattack\n", {}};
-  const auto work = [&](std::size_t i) { return unlessDoubtful(files[i], [&] { return attackOne(files[i].path, folder, output, attacks, seed); }).value_or(Made()); };
+  const auto work = [&](std::size_t i) {
+    return unlessDoubtful(files[i], [&] { return attackOne(files[i].path, folder, output, attacks, seed); })
+        .value_or(Made());
+  };
   const auto deliver = [&](std::size_t /*index*/, const Made& made) {
     all.rows += made.rows;
     all.count += made.count;
@@ -68,13 +77,14 @@ std::size_t buildSet(const fs::path& folder, const fs::path& output, const std::
 }  // namespace
 
 int attack(const Arguments& arguments) {
-  CommandLine line("pcl_copydetect attack INPUT OUTPUT [options]",
-                   "Makes attacked copies. Given a file, it applies the attacks in turn and saves OUTPUT. Given a folder,\n"
-                   "it applies each to every model, by default the 21 of the paper's HM25 set, and fills the folder\n"
-                   "OUTPUT with the copies and a truth.tsv for `evaluate`.\n\n"
-                   "Attacks: crop-PERCENT, noise-PERCENT, quantise-BITS, smooth-ROUNDS, simplify-PERCENT, reorder,\n"
-                   "similarity, mirror, subdivide-loop, subdivide-midpoint, subdivide-sqrt3, and scan (a depth frame).",
-                   "pcl_copydetect attack vase.stl disguised.obj --attack crop-30 --attack noise-0.5 --attack similarity");
+  CommandLine line(
+      "pcl_copydetect attack INPUT OUTPUT [options]",
+      "Makes attacked copies. Given a file, it applies the attacks in turn and saves OUTPUT. Given a folder,\n"
+      "it applies each to every model, by default the 21 of the paper's HM25 set, and fills the folder\n"
+      "OUTPUT with the copies and a truth.tsv for `evaluate`.\n\n"
+      "Attacks: crop-PERCENT, noise-PERCENT, quantise-BITS, smooth-ROUNDS, simplify-PERCENT, reorder,\n"
+      "similarity, mirror, subdivide-loop, subdivide-midpoint, subdivide-sqrt3, and scan (a depth frame).",
+      "pcl_copydetect attack vase.stl disguised.obj --attack crop-30 --attack noise-0.5 --attack similarity");
   Arguments names;
   std::int64_t seed = 1;
   bool json = false;
@@ -95,7 +105,8 @@ int attack(const Arguments& arguments) {
   } else {
     require(!attacks.empty(), "name at least one --attack");
     Geometry geometry = readGeometry(paths[0]);
-    for (std::size_t i = 0; i < attacks.size(); ++i) geometry = withName(paths[0], [&] { return attacks[i].apply(geometry, scramble(seed) + i); });
+    for (std::size_t i = 0; i < attacks.size(); ++i)
+      geometry = withName(paths[0], [&] { return attacks[i].apply(geometry, scramble(seed) + i); });
     writeGeometry(paths[1], geometry);
   }
   json ? print(toLine({{"output", paths[1]}, {"files", count}})) : show(fmt::format("{}: {} written", paths[1], count));

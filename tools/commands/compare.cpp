@@ -31,14 +31,17 @@ Comparison compareFiles(const Pair& files, const PaperChoice& paper) {
   if (paper.method() != CompareMethod::kDefault) {
     std::array<Geometry, 2> geometries;
     parallelFor(2, [&](std::size_t i) { geometries[i] = readGeometry(files[i]); });
-    return withName(files[1] + " against " + files[0], [&] { return pcl_copydetect::compare(geometries[0], geometries[1], paper.method(), paper.options()); });
+    return withName(files[1] + " against " + files[0], [&] {
+      return pcl_copydetect::compare(geometries[0], geometries[1], paper.method(), paper.options());
+    });
   }
   std::array<std::unique_ptr<Described>, 2> shapes;
   parallelFor(2, [&](std::size_t i) { shapes[i] = readShape(files[i]); });
   return {pcl_copydetect::compare(*shapes[0], *shapes[1]), std::nullopt};
 }
 
-void write(const Results& results, const Pair& files, const Comparison& result, const PaperChoice& paper, bool with_names) {
+void write(const Results& results, const Pair& files, const Comparison& result, const PaperChoice& paper,
+           bool with_names) {
   if (results.json()) {
     Json line = toJson(files[0], files[1], result);
     if (result.measures) line.update(toJson(*result.measures));
@@ -54,7 +57,8 @@ void write(const Results& results, const Pair& files, const Comparison& result, 
 
 void saveAligned(const std::string& file, const Pair& files, const Match& match) {
   const Geometry query = readGeometry(files[1]);
-  writeGeometry(file, transformed(query, match.transform), {{"distance", distancesToModel(readGeometry(files[0]), query, match.transform)}});
+  writeGeometry(file, transformed(query, match.transform),
+                {{"distance", distancesToModel(readGeometry(files[0]), query, match.transform)}});
 }
 
 }  // namespace
@@ -71,10 +75,12 @@ int compare(const Arguments& arguments) {
   PaperChoice paper(line);
   const Arguments files = line.parse(arguments, 0, 2);
   require(files.size() == (line.given("pairs") ? 0 : 2), "compare takes either MODEL and QUERY, or --pairs FILE");
-  require(!line.given("pairs") || !(line.given("aligned") || line.given("draw")), "--aligned and --draw are for a single pair");
+  require(!line.given("pairs") || !(line.given("aligned") || line.given("draw")),
+          "--aligned and --draw are for a single pair");
   requireNewOutput(aligned, files);
   paper.check(line);
-  require(!report.wanted() || paper.method() != CompareMethod::kPaper, "the paper's verdicts are no evidence, and get no --report");
+  require(!report.wanted() || paper.method() != CompareMethod::kPaper,
+          "the paper's verdicts are no evidence, and get no --report");
   report.check();
   results.begin(paper.columns());
 
@@ -88,7 +94,9 @@ int compare(const Arguments& arguments) {
     if (!aligned.empty()) saveAligned(aligned, pairs[i], result);
     paper.draw(pairs[i][0], pairs[i][1], result);
   };
-  runBatch(pairs.size(), [&](std::size_t i) { return compareFiles(pairs[i], paper); }, deliver, complain, showProgress("comparing"));
+  runBatch(
+      pairs.size(), [&](std::size_t i) { return compareFiles(pairs[i], paper); }, deliver, complain,
+      showProgress("comparing"));
   if (any) report.write("Comparison of 3D models");
   return results.finish();
 }

@@ -19,10 +19,12 @@ void write(Results& results, std::size_t number, const DuplicateGroup& group) {
     }
     print(toLine({{"files", files}, {"matches", matches}}));
   } else if (results.csv()) {
-    for (const Duplicate& copy : group.copies) results.printRow({std::to_string(number)}, group.first, copy.file, &copy.match);
+    for (const Duplicate& copy : group.copies)
+      results.printRow({std::to_string(number)}, group.first, copy.file, &copy.match);
   } else {
     show(group.first);
-    for (const Duplicate& copy : group.copies) show(fmt::format("  {}: {}", copy.file, fmt::join(changesIn(copy.match), ", ")));
+    for (const Duplicate& copy : group.copies)
+      show(fmt::format("  {}: {}", copy.file, fmt::join(changesIn(copy.match), ", ")));
   }
 }
 
@@ -36,7 +38,8 @@ int dedup(const Arguments& arguments) {
   Arguments against;
   std::string catalogue;
   line.option("against", "PATH", against, "show only groups that also have a file from here; may be repeated");
-  line.option("catalogue", "FILE", catalogue, "index the files here, so that a repeated or killed job need not read them all again");
+  line.option("catalogue", "FILE", catalogue,
+              "index the files here, so that a repeated or killed job need not read them all again");
   Reporting report(line);
   Results results(line);
   const Arguments paths = line.parse(arguments, 1, CommandLine::kMany);
@@ -48,7 +51,8 @@ int dedup(const Arguments& arguments) {
   if (!against.empty()) job.against = ranks.findFiles(against);
   std::optional<Shards> shards;
   if (!catalogue.empty()) job.catalogue = &shards.emplace(catalogue, ranks.cluster(), Catalogue::Open::kOrCreate);
-  const std::vector<DuplicateGroup> groups = findDuplicates(job, ranks.cluster(), complain, ranks.progress("deduplicating"));
+  const std::vector<DuplicateGroup> groups =
+      findDuplicates(job, ranks.cluster(), complain, ranks.progress("deduplicating"));
   if (!ranks.cluster().leads()) return kDone;
   for (std::size_t i = 0; i < groups.size(); ++i) {
     write(results, i + 1, groups[i]);

@@ -17,13 +17,21 @@ Json asJson(const Evaluation& evaluation) {
   for (const auto& [method, by_attack, separation] : evaluation.copies) {
     Json attacks = Json::object();
     for (const auto& [attack, rates] : by_attack) {
-      attacks[attack] = {{"queries", rates.queries}, {"top1", rates.top[0]}, {"top2", rates.top[1]}, {"top5", rates.top[2]}};
+      attacks[attack] = {
+          {"queries", rates.queries}, {"top1", rates.top[0]}, {"top2", rates.top[1]}, {"top5", rates.top[2]}};
     }
-    copies[method] = {{"attacks", attacks},    {"threshold", separation.threshold},        {"tpr", separation.tpr},
-                      {"fpr", separation.fpr}, {"tpr_curve", separation.true_rate.points}, {"fpr_curve", separation.false_rate.points}};
+    copies[method] = {{"attacks", attacks},
+                      {"threshold", separation.threshold},
+                      {"tpr", separation.tpr},
+                      {"fpr", separation.fpr},
+                      {"tpr_curve", separation.true_rate.points},
+                      {"fpr_curve", separation.false_rate.points}};
   }
   for (const auto& [method, queries, quality] : evaluation.retrieval) {
-    retrieval[method] = {{"queries", queries}, {"map", quality.average_precision}, {"ndcg", quality.ndcg}, {"precision", quality.precisions}};
+    retrieval[method] = {{"queries", queries},
+                         {"map", quality.average_precision},
+                         {"ndcg", quality.ndcg},
+                         {"precision", quality.precisions}};
   }
   return {{"copies", copies}, {"retrieval", retrieval}};
 }
@@ -56,25 +64,29 @@ void save(const Evaluation& evaluation, const std::filesystem::path& folder) {
   replaceFile(folder / "evaluation.json", toLine(asJson(evaluation)) + "\n");
   for (const auto& [method, by_attack, best] : evaluation.copies) {
     const std::string title = fmt::format("{}: the rates are farthest apart at {:.5g}", method, best.threshold);
-    replaceFile(folder / fmt::format("rates-{}.svg", method), plotAsSvg(title, "threshold", {best.true_rate, best.false_rate}));
+    replaceFile(folder / fmt::format("rates-{}.svg", method),
+                plotAsSvg(title, "threshold", {best.true_rate, best.false_rate}));
   }
   std::vector<Curve> curves;
   for (const auto& [method, queries, quality] : evaluation.retrieval) {
     Curve& curve = curves.emplace_back(Curve{method, {}});
-    for (const double precision : quality.precisions) curve.points.push_back({static_cast<double>(curve.points.size()) / 10, precision});
+    for (const double precision : quality.precisions)
+      curve.points.push_back({static_cast<double>(curve.points.size()) / 10, precision});
   }
-  if (!curves.empty()) replaceFile(folder / "precision-recall.svg", plotAsSvg("Precision against recall", "recall", curves));
+  if (!curves.empty())
+    replaceFile(folder / "precision-recall.svg", plotAsSvg("Precision against recall", "recall", curves));
 }
 
 }  // namespace
 
 int evaluate(const Arguments& arguments) {
-  CommandLine line("pcl_copydetect evaluate TRUTH [options]",
-                   "Measures the methods on labelled files. Each line of TRUTH has a query, its model (or - for none),\n"
-                   "and optionally an attack and a category; `attack` writes such a file. Copies are ranked by default,\n"
-                   "lr, kurt, corr and usc; scans by default, rtf and rtf-unary. The paper's measures run CPD on every\n"
-                   "pair of a query and a model, so that their time grows with both numbers.",
-                   "pcl_copydetect attack models/ set/ && pcl_copydetect evaluate set/truth.tsv --output figures/");
+  CommandLine line(
+      "pcl_copydetect evaluate TRUTH [options]",
+      "Measures the methods on labelled files. Each line of TRUTH has a query, its model (or - for none),\n"
+      "and optionally an attack and a category; `attack` writes such a file. Copies are ranked by default,\n"
+      "lr, kurt, corr and usc; scans by default, rtf and rtf-unary. The paper's measures run CPD on every\n"
+      "pair of a query and a model, so that their time grows with both numbers.",
+      "pcl_copydetect evaluate set/truth.tsv --output figures/");
   EvaluationJob job;
   const Arguments known{"default", "lr", "kurt", "corr", "usc", "rtf", "rtf-unary"};
   Arguments models;
@@ -92,7 +104,8 @@ int evaluate(const Arguments& arguments) {
   job.methods = known;
   if (line.given("methods")) boost::split(job.methods, methods, [](char c) { return c == ','; });
   for (const std::string& method : job.methods) {
-    require(std::count(known.begin(), known.end(), method) > 0, fmt::format("--methods takes some of {}", fmt::join(known, ",")));
+    require(std::count(known.begin(), known.end(), method) > 0,
+            fmt::format("--methods takes some of {}", fmt::join(known, ",")));
   }
   require(points >= 4 && lr_points >= 4, "--points and --lr-points must be at least 4");
   std::tie(job.points, job.lr_points) = std::pair(points, lr_points);

@@ -16,24 +16,29 @@ void writeTable(const std::string& label, const std::vector<Candidate>& candidat
   show(fmt::format("{}: {}", label, describe(candidates)));
   for (const Candidate& candidate : candidates) {
     const std::string fit = candidate.pose ? fmt::format("fit {:.2f}", candidate.pose->fit) : "";
-    show(fmt::format("  {:.3f}  {:8}  {:8}  {}", candidate.score, fit, candidate.verified ? "verified" : "", candidate.model));
+    show(fmt::format("  {:.3f}  {:8}  {:8}  {}", candidate.score, fit, candidate.verified ? "verified" : "",
+                     candidate.model));
   }
 }
 
 void write(const std::string& query, const std::vector<SceneObject>& objects, bool scene, bool json) {
-  if (objects.empty()) json ? print(toLine(toJson(query, SceneObject()))) : show(query + ": no object stands on a plane in it");
+  if (objects.empty())
+    json ? print(toLine(toJson(query, SceneObject()))) : show(query + ": no object stands on a plane in it");
   for (std::size_t i = 0; i < objects.size(); ++i) {
     const SceneObject& object = objects[i];
     if (json) {
       print(toLine(toJson(query, object)));
     } else {
-      writeTable(!scene ? query : fmt::format("{}, object {} at ({:.3g})", query, i + 1, fmt::join(object.points.bounds().center().eval(), ", ")),
+      writeTable(!scene ? query
+                        : fmt::format("{}, object {} at ({:.3g})", query, i + 1,
+                                      fmt::join(object.points.bounds().center().eval(), ", ")),
                  object.candidates);
     }
   }
 }
 
-void addToReport(Reporting& report, const Catalogue& catalogue, const std::string& file, const std::vector<SceneObject>& objects) {
+void addToReport(Reporting& report, const Catalogue& catalogue, const std::string& file,
+                 const std::vector<SceneObject>& objects) {
   constexpr std::size_t kShown = 5;
   if (objects.empty()) report.add({file, {}, Reporting::file(file), {}});
   for (std::size_t i = 0; i < objects.size(); ++i) {
@@ -64,12 +69,14 @@ int identify(const Arguments& arguments) {
   Reporting report(line);
   line.flag("json", json, "write one JSON object a line");
   const Arguments paths = line.parse(arguments, 2, CommandLine::kMany);
-  const std::map<std::string, ScanMethod> methods{{"default", ScanMethod::kDefault}, {"rtf", ScanMethod::kRtf}, {"rtf-unary", ScanMethod::kRtfUnary}};
+  const std::map<std::string, ScanMethod> methods{
+      {"default", ScanMethod::kDefault}, {"rtf", ScanMethod::kRtf}, {"rtf-unary", ScanMethod::kRtfUnary}};
   require(methods.count(method) > 0, "--method must be default, rtf or rtf-unary");
   require(top > 0, "--top must be positive");
   require(!line.given("scale") || (scale > 0 && std::isfinite(scale)), "--scale must be positive");
   report.check();
-  const IdentifyOptions options{static_cast<std::size_t>(top), scale > 0 ? std::optional(scale) : std::nullopt, methods.at(method)};
+  const IdentifyOptions options{static_cast<std::size_t>(top), scale > 0 ? std::optional(scale) : std::nullopt,
+                                methods.at(method)};
 
   const Catalogue catalogue(paths[0]);
   const std::vector<FoundFile> scans = findFiles({paths.begin() + 1, paths.end()}, complain);
@@ -83,7 +90,9 @@ int identify(const Arguments& arguments) {
       return {{std::move(scan), std::move(candidates)}};
     });
   };
-  const auto work = [&](std::size_t i) { return unlessDoubtful(scans[i], [&] { return identify_file(scans[i].path); }); };
+  const auto work = [&](std::size_t i) {
+    return unlessDoubtful(scans[i], [&] { return identify_file(scans[i].path); });
+  };
   const auto deliver = [&](std::size_t i, const std::optional<std::vector<SceneObject>>& objects) {
     if (!objects) return;
     write(scans[i].path, *objects, scene, json);

@@ -18,7 +18,8 @@ int index(const Arguments& arguments) {
   bool json = false;
   line.flag("json", json, "write the counts as JSON");
   const Arguments paths = line.parse(arguments, 2, CommandLine::kMany);
-  require(Shards::exist(paths[0]) || !isGeometryFile(paths[0]), paths[0] + ": is not a catalogue; the catalogue's name comes first");
+  require(Shards::exist(paths[0]) || !isGeometryFile(paths[0]),
+          paths[0] + ": is not a catalogue; the catalogue's name comes first");
 
   Ranks ranks;
   Shards shards(paths[0], ranks.cluster(), Catalogue::Open::kOrCreate);
@@ -29,11 +30,15 @@ int index(const Arguments& arguments) {
   readAll(ranks.cluster(), std::move(own), [&](ByteReader& reader) {
     IndexCounts part;
     reader(part);
-    total = {total.added + part.added, total.replaced + part.replaced, total.unchanged + part.unchanged, total.failed + part.failed};
+    total = {total.added + part.added, total.replaced + part.replaced, total.unchanged + part.unchanged,
+             total.failed + part.failed};
   });
   if (!ranks.cluster().leads()) return kDone;
   if (json) {
-    print(toLine({{"added", total.added}, {"replaced", total.replaced}, {"unchanged", total.unchanged}, {"failed", total.failed}}));
+    print(toLine({{"added", total.added},
+                  {"replaced", total.replaced},
+                  {"unchanged", total.unchanged},
+                  {"failed", total.failed}}));
   } else {
     show(fmt::format("{}: {} added, {} replaced, {} unchanged, {} unreadable", paths[0], total.added, total.replaced,
                      total.unchanged, total.failed));

@@ -8,7 +8,8 @@
 namespace pcl_copydetect::tools {
 
 int list(const Arguments& arguments) {
-  CommandLine line("pcl_copydetect list CATALOGUE [options]", "Lists a catalogue's models.", "pcl_copydetect list protected.db --json");
+  CommandLine line("pcl_copydetect list CATALOGUE [options]", "Lists a catalogue's models.",
+                   "pcl_copydetect list protected.db --json");
   bool json = false;
   line.flag("json", json, "write one JSON object a model");
   Cluster alone;
@@ -22,7 +23,8 @@ int list(const Arguments& arguments) {
   if (!json) show(fmt::format("{:>10} {:>10}  {}", "points", "triangles", "model"));
   for (const CatalogueEntry& entry : entries) {
     if (json) {
-      print(toLine({{"model", entry.name}, {"points", entry.points}, {"triangles", entry.triangles}, {"sha256", entry.sha256}}));
+      print(toLine(
+          {{"model", entry.name}, {"points", entry.points}, {"triangles", entry.triangles}, {"sha256", entry.sha256}}));
     } else {
       show(fmt::format("{:10} {:10}  {}", entry.points, entry.triangles, entry.name));
     }

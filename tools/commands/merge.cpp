@@ -8,10 +8,11 @@
 namespace pcl_copydetect::tools {
 
 int merge(const Arguments& arguments) {
-  CommandLine line("pcl_copydetect merge CATALOGUE SOURCE... [options]",
-                   "Adds the models of other catalogues, or of their shards, to CATALOGUE, which is created if need be.\n"
-                   "Of two models with one name, the later replaces the earlier.",
-                   "pcl_copydetect merge all.db vases.db statues.db");
+  CommandLine line(
+      "pcl_copydetect merge CATALOGUE SOURCE... [options]",
+      "Adds the models of other catalogues, or of their shards, to CATALOGUE, which is created if need be.\n"
+      "Of two models with one name, the later replaces the earlier.",
+      "pcl_copydetect merge all.db vases.db statues.db");
   bool json = false;
   line.flag("json", json, "write the count as JSON");
   const Arguments names = line.parse(arguments, 2, CommandLine::kMany);

@@ -9,10 +9,11 @@
 namespace pcl_copydetect::tools {
 
 int remove(const Arguments& arguments) {
-  CommandLine line("pcl_copydetect remove CATALOGUE MODEL... [options]",
-                   "Takes models out of a catalogue, by name as `list` shows it, by path, or by folder. Their files are\n"
-                   "not touched, and need not exist.",
-                   "pcl_copydetect remove protected.db models/old/ models/vase.stl");
+  CommandLine line(
+      "pcl_copydetect remove CATALOGUE MODEL... [options]",
+      "Takes models out of a catalogue, by name as `list` shows it, by path, or by folder. Their files are\n"
+      "not touched, and need not exist.",
+      "pcl_copydetect remove protected.db models/old/ models/vase.stl");
   bool json = false;
   line.flag("json", json, "write the count as JSON");
   const Arguments paths = line.parse(arguments, 2, CommandLine::kMany);

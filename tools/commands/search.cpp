@@ -39,9 +39,10 @@ Geometry storedGeometry(const Arguments& catalogues, const Hit& hit) {
 }  // namespace
 
 int search(const Arguments& arguments) {
-  CommandLine line("pcl_copydetect search CATALOGUE... QUERY... [options]",
-                   "Finds the catalogue models that each query copies, wholly or in part. Queries are files or folders.",
-                   "pcl_copydetect search protected.db uploads/ --csv > findings.csv");
+  CommandLine line(
+      "pcl_copydetect search CATALOGUE... QUERY... [options]",
+      "Finds the catalogue models that each query copies, wholly or in part. Queries are files or folders.",
+      "pcl_copydetect search protected.db uploads/ --csv > findings.csv");
   int top = 10;
   line.option("top", "K", top, "the most matches for a query (default 10)");
   Reporting report(line);
@@ -54,7 +55,8 @@ int search(const Arguments& arguments) {
 
   Ranks ranks;
   std::vector<Shards> catalogues;
-  for (auto name = paths.begin(); name != queries; ++name) catalogues.emplace_back(*name, ranks.cluster(), Catalogue::Open::kExisting);
+  for (auto name = paths.begin(); name != queries; ++name)
+    catalogues.emplace_back(*name, ranks.cluster(), Catalogue::Open::kExisting);
   if (ranks.cluster().leads()) results.begin();
   const auto deliver = [&](const std::string& query, const std::vector<Hit>& hits) {
     write(results, query, hits);
@@ -65,7 +67,8 @@ int search(const Arguments& arguments) {
       report.add({query, {hit.model, load}, Reporting::file(query), Match(hit)});
     }
   };
-  searchFiles(catalogues, ranks.cluster(), ranks.findFiles({queries, paths.end()}), top, deliver, complain, ranks.progress("searching"));
+  searchFiles(catalogues, ranks.cluster(), ranks.findFiles({queries, paths.end()}), top, deliver, complain,
+              ranks.progress("searching"));
   if (ranks.cluster().leads()) report.write("Search for copies");
   return results.finish();
 }

@@ -35,7 +35,9 @@ Arguments CommandLine::parse(const Arguments& arguments, std::size_t fewest, std
   const po::parsed_options parsed = po::command_line_parser(arguments).options(options_).style(style).run();
   po::store(parsed, values_);
   if (given("help")) {
-    std::cout << "Usage: " << usage_ << "\n\n" << summary_ << "\n\n" << options_ << "\nExample:\n  " << example_ << "\n";
+    std::cout << "Usage: " << usage_ << "\n\n"
+              << summary_ << "\n\n"
+              << options_ << "\nExample:\n  " << example_ << "\n";
     throw HelpShown();
   }
   po::notify(values_);
@@ -62,7 +64,7 @@ void complain(const std::string& message) {
 
 int runMain(int argc, char** argv, const std::function<int(const Arguments&)>& command) {
   // Buffers of a few megabytes come and go for every file; handing each back to the kernel costs a tenth of a run.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);  // NOLINT(concurrency-mt-unsafe): no threads yet
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);   // NOLINT(concurrency-mt-unsafe): no threads yet
   mallopt(M_TRIM_THRESHOLD, 256 << 20);  // NOLINT(concurrency-mt-unsafe)
   // A file that outgrows its limit is then an error like a full disk.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));

@@ -18,9 +18,12 @@ DescriptorFile::DescriptorFile(const std::vector<DescriptorField>& fields, std::
     counts += fmt::format(" {}", field.count);
     width_ += field.count;
   }
-  if (rows * width_ * sizeof(float) > kMaxFileBytes) throw Error("the descriptors would take more than the limit of 8 GiB; downsample the cloud");
-  bytes_ = fmt::format("VERSION 0.7\nFIELDS{0}\nSIZE{1}\nTYPE{2}\nCOUNT{3}\nWIDTH {4}\nHEIGHT 1\nVIEWPOINT 0 0 0 1 0 0 0\nPOINTS {4}\nDATA binary\n",
-                       names, sizes, types, counts, rows);
+  if (rows * width_ * sizeof(float) > kMaxFileBytes)
+    throw Error("the descriptors would take more than the limit of 8 GiB; downsample the cloud");
+  bytes_ = fmt::format(
+      "VERSION 0.7\nFIELDS{0}\nSIZE{1}\nTYPE{2}\nCOUNT{3}\nWIDTH {4}\nHEIGHT 1\nVIEWPOINT 0 0 0 1 0 0 0\nPOINTS "
+      "{4}\nDATA binary\n",
+      names, sizes, types, counts, rows);
   header_ = bytes_.size();
   bytes_.resize(header_ + rows * width_ * sizeof(float));
 }

@@ -15,7 +15,8 @@ void Reporting::check() const {
   if (!wanted()) return;
   // A forgotten name would otherwise put the page in place of the model that follows the option.
   require(extensionOf(file_) == "html" || extensionOf(file_) == "htm", "--report needs a name that ends in .html");
-  require(std::filesystem::is_directory(std::filesystem::absolute(file_).parent_path()), file_ + ": its folder does not exist");
+  require(std::filesystem::is_directory(std::filesystem::absolute(file_).parent_path()),
+          file_ + ": its folder does not exist");
 }
 
 void Reporting::add(ReportItem item) {

@@ -15,7 +15,8 @@ Results::Results(CommandLine& line) {
 void Results::begin(const std::vector<std::string>& extra_columns) {
   require(!(json_ && csv_), "--json and --csv exclude each other");
   std::vector<std::string> columns = extra_columns;
-  columns.insert(columns.end(), {"query", "model", "verdict", "score", "query_coverage", "model_coverage", "scale", "mirrored", "changes"});
+  columns.insert(columns.end(), {"query", "model", "verdict", "score", "query_coverage", "model_coverage", "scale",
+                                 "mirrored", "changes"});
   if (csv_) printCsv(columns);
 }
 
@@ -31,7 +32,8 @@ void Results::printRow(std::vector<std::string> extra_cells, const std::string& 
     for (const double number : {match->score, match->query_coverage, match->model_coverage, match->scale}) {
       cells.push_back(fmt::format("{:.4g}", number));
     }
-    cells.insert(cells.end(), {match->mirrored ? "true" : "false", fmt::format("{}", fmt::join(changesIn(*match), ", "))});
+    cells.insert(cells.end(),
+                 {match->mirrored ? "true" : "false", fmt::format("{}", fmt::join(changesIn(*match), ", "))});
   }
   printCsv(cells);
 }

@@ -9,10 +9,12 @@ template <typename PointCloud2>
 pcl::PCLPointCloud2 fromMessage(const PointCloud2& message) {
   pcl::PCLPointCloud2 cloud;
   cloud.header.frame_id = message.header.frame_id;
-  std::tie(cloud.width, cloud.height, cloud.point_step, cloud.row_step) = std::tie(message.width, message.height, message.point_step, message.row_step);
+  std::tie(cloud.width, cloud.height, cloud.point_step, cloud.row_step) =
+      std::tie(message.width, message.height, message.point_step, message.row_step);
   cloud.is_bigendian = message.is_bigendian;
   cloud.data = message.data;
-  for (const auto& field : message.fields) cloud.fields.push_back({field.name, field.offset, field.datatype, field.count});
+  for (const auto& field : message.fields)
+    cloud.fields.push_back({field.name, field.offset, field.datatype, field.count});
   return cloud;
 }
 
@@ -52,7 +54,8 @@ MarkerArray markersOf(const Outcome& outcome, const Header& header) {
     shape.ns = "models";
     shape.id = static_cast<int>(message.markers.size());
     auto& colour = shape.color;
-    std::tie(colour.r, colour.g, colour.b, colour.a) = placement.sure ? std::tuple(0.2F, 0.6F, 0.9F, 0.8F) : std::tuple(0.6F, 0.6F, 0.6F, 0.4F);
+    std::tie(colour.r, colour.g, colour.b, colour.a) =
+        placement.sure ? std::tuple(0.2F, 0.6F, 0.9F, 0.8F) : std::tuple(0.6F, 0.6F, 0.6F, 0.4F);
     Marker label = shape;
     Eigen::AlignedBox3d box;
     for (const Eigen::Vector3d& corner : placement.corners) {

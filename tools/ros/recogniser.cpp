@@ -11,7 +11,8 @@ namespace {
 
 Settings checked(Settings settings) {
   if (settings.catalogue.empty()) throw Error("set the parameter `catalogue` to a catalogue file");
-  if (settings.top < 1 || !(settings.scale >= 0)) throw Error("`top` must be positive, and `scale` must not be negative");
+  if (settings.top < 1 || !(settings.scale >= 0))
+    throw Error("`top` must be positive, and `scale` must not be negative");
   return settings;
 }
 
@@ -28,11 +29,13 @@ Geometry outlineOf(Geometry model) {
 
 }  // namespace
 
-Recogniser::Recogniser(Job job, Settings settings) : settings_(checked(std::move(settings))), catalogue_(settings_.catalogue) {
+Recogniser::Recogniser(Job job, Settings settings)
+    : settings_(checked(std::move(settings))), catalogue_(settings_.catalogue) {
   if (job == Job::kIdentify) identifier_.emplace(catalogue_);
 }
 
-Placement Recogniser::place(const std::string& model, const std::string& sha256, const Eigen::Affine3d& to_model, bool sure, std::size_t number) {
+Placement Recogniser::place(const std::string& model, const std::string& sha256, const Eigen::Affine3d& to_model,
+                            bool sure, std::size_t number) {
   if (outlines_.size() > 1000) outlines_.clear();
   auto held = outlines_.find(sha256 + model);
   if (held == outlines_.end()) held = outlines_.emplace(sha256 + model, outlineOf(catalogue_.geometry(model))).first;
@@ -43,7 +46,10 @@ Placement Recogniser::place(const std::string& model, const std::string& sha256,
   pose.translation() = to_cloud.translation();
   Placement placement{std::filesystem::path(model).filename().string() + (sure ? "" : "?"),
                       sure || settings_.unverified_frames ? settings_.frame_prefix + "_" + std::to_string(number) : "",
-                      sure, pose, outline.isMesh() ? std::vector<Eigen::Vector3d>() : outline.points, outline.isMesh()};
+                      sure,
+                      pose,
+                      outline.isMesh() ? std::vector<Eigen::Vector3d>() : outline.points,
+                      outline.isMesh()};
   for (const Triangle& triangle : outline.triangles) {
     for (const std::uint32_t corner : triangle) placement.corners.push_back(outline.points[corner]);
   }
@@ -59,17 +65,20 @@ Outcome Recogniser::process(const pcl::PCLPointCloud2& cloud, double stamp) {
     const auto top = static_cast<std::size_t>(settings_.top);
     if (identifier_) {
       const IdentifyOptions options{top, settings_.scale > 0 ? std::optional(settings_.scale) : std::nullopt};
-      for (const SceneObject& object : settings_.scene ? identifier_->identifyScene(points, options)
-                                                       : std::vector<SceneObject>{{points, identifier_->identify(points, options)}}) {
+      for (const SceneObject& object :
+           settings_.scene ? identifier_->identifyScene(points, options)
+                           : std::vector<SceneObject>{{points, identifier_->identify(points, options)}}) {
         found.push_back(toJson(cloud.header.frame_id, object));
         if (object.candidates.empty() || !object.candidates[0].pose) continue;
         const Candidate& best = object.candidates[0];
-        outcome.placements.push_back(place(best.model, best.model_sha256, best.pose->transform, best.verified, found.size() - 1));
+        outcome.placements.push_back(
+            place(best.model, best.model_sha256, best.pose->transform, best.verified, found.size() - 1));
       }
     } else {
       for (const Hit& hit : catalogue_.search(points, top)) {
         found.push_back(toJson(hit.model, cloud.header.frame_id, hit));
-        outcome.placements.push_back(place(hit.model, hit.model_sha256, hit.transform, hit.flagged(), found.size() - 1));
+        outcome.placements.push_back(
+            place(hit.model, hit.model_sha256, hit.transform, hit.flagged(), found.size() - 1));
       }
     }
   } catch (const std::exception& error) {

@@ -61,7 +61,8 @@ class Recogniser {
   Outcome process(const pcl::PCLPointCloud2& cloud, double stamp);
 
  private:
-  Placement place(const std::string& model, const std::string& sha256, const Eigen::Affine3d& to_model, bool sure, std::size_t number);
+  Placement place(const std::string& model, const std::string& sha256, const Eigen::Affine3d& to_model, bool sure,
+                  std::size_t number);
 
   Settings settings_;
   Catalogue catalogue_;

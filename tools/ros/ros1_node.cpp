@@ -13,7 +13,8 @@ int main(int argc, char** argv) try {
   ros::NodeHandle shared, own("~");
   nodes::Settings settings;
   settings.read([&](const char* name, auto& value) {
-    if (own.hasParam(name) && !own.getParam(name, value)) throw std::invalid_argument(std::string(name) + " has the wrong type");
+    if (own.hasParam(name) && !own.getParam(name, value))
+      throw std::invalid_argument(std::string(name) + " has the wrong type");
   });
   nodes::Recogniser recogniser(nodes::Job::NODE_JOB, settings);
 
@@ -31,7 +32,8 @@ int main(int argc, char** argv) try {
     matches.publish(reply);
   };
   // In a queue of one, each new cloud pushes out the one that was waiting.
-  const ros::Subscriber clouds = shared.subscribe<sensor_msgs::PointCloud2>("points", 1, on_cloud, nullptr, ros::TransportHints().tcpNoDelay());
+  const ros::Subscriber clouds =
+      shared.subscribe<sensor_msgs::PointCloud2>("points", 1, on_cloud, nullptr, ros::TransportHints().tcpNoDelay());
   ros::spin();
   return 0;
 } catch (const std::exception& error) {

@@ -22,9 +22,11 @@ int main(int argc, char** argv) try {
   const auto markers = node->create_publisher<MarkerArray>("~/markers", 1);
   const auto frames = node->create_publisher<TFMessage>("/tf", 10);
   const auto on_cloud = [&](PointCloud2::ConstSharedPtr cloud) {
-    const nodes::Outcome outcome = recogniser.process(nodes::fromMessage(*cloud), rclcpp::Time(cloud->header.stamp).seconds());
+    const nodes::Outcome outcome =
+        recogniser.process(nodes::fromMessage(*cloud), rclcpp::Time(cloud->header.stamp).seconds());
     if (!outcome.error.empty()) {
-      RCLCPP_WARN_THROTTLE(node->get_logger(), *node->get_clock(), 5000, "a cloud was skipped: %s", outcome.error.c_str());
+      RCLCPP_WARN_THROTTLE(node->get_logger(), *node->get_clock(), 5000, "a cloud was skipped: %s",
+                           outcome.error.c_str());
     }
     const auto poses = nodes::framesOf<TFMessage>(outcome, cloud->header);
     if (!poses.transforms.empty()) frames->publish(poses);

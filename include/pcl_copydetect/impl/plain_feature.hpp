@@ -16,7 +16,9 @@ class PlainFeature : public pcl::Feature<PointInT, PointOutT> {
     return pcl::PCLBase<PointInT>::initCompute();
   }
 
-  std::vector<Eigen::Vector3d> surfacePoints() const { return toPoints(this->surface_ ? *this->surface_ : *this->input_); }
+  std::vector<Eigen::Vector3d> surfacePoints() const {
+    return toPoints(this->surface_ ? *this->surface_ : *this->input_);
+  }
   std::vector<Eigen::Vector3d> places() const { return toPoints(*this->input_, this->indices_.get()); }
 };
 

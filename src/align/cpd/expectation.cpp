@@ -70,13 +70,22 @@ void addLeaf(SourceView& view, const CpdLevel& target, std::size_t leaf, CpdMome
   constexpr double kWeak = 0.02;
   const double outlier = view.outlierTerm(0);
   float widest = 0;
+  std::array<bool, kPointsPerLeaf> alone{};
   for (std::size_t i = 0; i < count; ++i) {
-    if (sums.mass[i] + outlier < kWeak) shift[i] = view.shiftFor(points[i]).value_or(0);
+    if (sums.mass[i] + outlier >= kWeak) continue;
+    const std::optional<float> own = view.shiftFor(points[i]);
+    alone[i] = !own;
+    shift[i] = own.value_or(0);
     widest = std::max(widest, shift[i]);
   }
   if (widest > 0) sum_within(view.reach2(widest));
 
   for (std::size_t i = 0; i < count; ++i) {
+    // The kernel's affinities never quite reach 0, which would outweigh c when sigma is tiny.
+    if (alone[i]) {
+      moments.cost -= target.weights[first + i] * std::log(outlier + 1e-300);
+      continue;
+    }
     const double total = sums.mass[i] + (shift[i] > 0 ? view.outlierTerm(shift[i]) : outlier) + 1e-300;
     const double share = target.weights[first + i] / total, mass = share * sums.mass[i];
     const Eigen::Vector3d x = points[i].cast<double>();

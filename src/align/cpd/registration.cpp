@@ -29,7 +29,8 @@ Mixture maximise(const CpdMoments& sums, const Mixture& old, const ScaleRange& r
   // The small multiple of the identity leaves directions that the points do not fix, as around a line, unturned.
   const Eigen::Matrix3d a = xx + xe;
   const Svd svd(a + 1e-9 * yy * Eigen::Matrix3d::Identity());
-  const Eigen::Matrix3d rotation = svd.u * Eigen::Vector3d(1, 1, svd.turn().determinant()).asDiagonal() * svd.v.transpose();
+  const Eigen::Matrix3d rotation =
+      svd.u * Eigen::Vector3d(1, 1, svd.turn().determinant()).asDiagonal() * svd.v.transpose();
   const double fit = (a.transpose() * rotation).trace(), old_scale = old.scale();
   const double scale = yy > 0 ? range.clamp(old_scale * fit / yy) / old_scale : 1;
 

@@ -28,11 +28,15 @@ void pclCopydetectSubdivide(pcl_copydetect::Geometry& mesh, bool by_loop) {
   surface.request_vertex_status();
   surface.delete_isolated_vertices();
   surface.garbage_collection(true, false, false);
-  if (by_loop) {
-    OpenMesh::Subdivider::Uniform::LoopT<Mesh, double>()(surface, 1);
-  } else {
-    OpenMesh::Subdivider::Uniform::Sqrt3T<Mesh, double>()(surface, 1);
-  }
+  // The schemes keep a table of weights by valence, and read past its end unless it is made long enough.
+  std::size_t valence = 6;
+  for (const auto vertex : surface.vertices()) valence = std::max<std::size_t>(valence, vertex.valence());
+  const auto apply = [&](auto&& scheme) {
+    scheme.init_weights(valence + 1);
+    scheme(surface, 1);
+  };
+  by_loop ? apply(OpenMesh::Subdivider::Uniform::LoopT<Mesh, double>())
+          : apply(OpenMesh::Subdivider::Uniform::Sqrt3T<Mesh, double>());
   mesh.points.clear();
   mesh.triangles.clear();
   for (const auto vertex : surface.vertices()) mesh.points.emplace_back(surface.point(vertex).data());

@@ -1,0 +1,45 @@
+#include <pcl_copydetect/error.h>
+
+#include <array>
+
+#include "read/formats.h"
+
+/// The first byte picks the parser, and the second may put the start of a valid file in front of the rest.
+extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
+  using namespace pcl_copydetect;
+  const std::string ply =
+      " 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\nelement face 1\n"
+      "property list uchar int vertex_indices\n";
+  const std::string pcd =
+      "VERSION 0.7\nFIELDS x y z\nSIZE 4 4 4\nTYPE F F F\nCOUNT 1 1 1\nWIDTH 2\nHEIGHT 1\nPOINTS 2\n";
+  const auto parse_3mf = [](std::string_view bytes) {
+    Geometry geometry;
+    pclCopydetectReadModule("", bytes, geometry);
+    return geometry;
+  };
+  const std::array<std::pair<Geometry (*)(std::string_view), std::string>, 11> starts{{
+      {parseStl, "solid\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 1 0 0\nvertex 0 1 0\n"},
+      {parseObj, "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 1 1 0\nf 1 2 "},
+      {parseOff, "OFF\n4 1 0\n0 0 0\n1 0 0\n0 1 0\n1 1 0\n"},
+      {parsePly, "ply\nformat ascii" + ply + "end_header\n"},
+      {parsePly, "ply\nformat binary_little_endian" + ply + "end_header\n"},
+      {parsePly, "ply\nformat binary_big_endian" + ply},
+      {parsePcd, pcd},
+      {parsePcd, pcd + "DATA binary\n"},
+      {parsePcd, pcd + "DATA binary_compressed\n"},
+      {parseTextCloud, "x;y;z\n"},
+      {parse_3mf, "PK\3\4"},
+  }};
+  if (size < 2) return 0;
+  const auto& [parse, start] = starts[data[0] % starts.size()];
+  // In a block of its own, so that reading past its end is noticed.
+  std::vector<char> bytes(start.begin(), data[1] % 2 == 0 ? start.end() : start.begin());
+  bytes.insert(bytes.end(), data + 2, data + size);
+  bytes.shrink_to_fit();
+  try {
+    if (!bytes.empty()) cleaned(parse({bytes.data(), bytes.size()}));
+  } catch (const Error&) {
+    return 0;
+  }
+  return 0;
+}

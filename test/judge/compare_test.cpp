@@ -1,0 +1,229 @@
+#include <omp.h>
+#include <pcl_copydetect/compare.h>
+
+#include "support/support.h"
+
+namespace pcl_copydetect {
+namespace {
+
+using Eigen::Affine3d, Eigen::Translation3d;
+using testing::ElementsAre;
+
+Geometry ell(double height) {
+  return samples::prism({{0, 0}, {3, 0}, {3, 0.8}, {1, 0.8}, {1, 2}, {0, 2}}, height);
+}
+
+/// The verdict must not depend on which is named first.
+Verdict verdictOf(const Geometry& a, const Geometry& b) {
+  const Match forward = compare(a, b), backward = compare(b, a);
+  EXPECT_EQ(forward.verdict, backward.verdict);
+  EXPECT_NEAR(forward.query_coverage, backward.model_coverage, 0.01);
+  EXPECT_TRUE(forward.transform.matrix().allFinite() &&
+              std::isfinite(forward.score + forward.scale + forward.residual));
+  return forward.verdict;
+}
+
+TEST(Compare, FindsDisguisedCopiesWithTheirPose) {
+  std::uint64_t seed = 0;
+  for (const std::string attack :
+       {"reorder", "noise-0.5", "quantise-7", "smooth-10", "simplify-80", "subdivide-loop", "subdivide-sqrt3"}) {
+    const Geometry model = ++seed % 2 == 0 ? samples::knot(seed) : samples::stone(seed);
+    const Affine3d pose = randomPose(seed, std::pow(3.0, static_cast<double>(seed) - 4));
+    const Match match = compare(model, transformed(attacked(model, {attack}), pose));
+    EXPECT_EQ(match.verdict, Verdict::kCopy) << attack;
+    EXPECT_FALSE(match.mirrored) << attack;
+    EXPECT_LT(gapOn(model.points, match.transform * pose, Affine3d::Identity()),
+              0.02 * model.bounds().diagonal().norm())
+        << attack;
+  }
+}
+
+TEST(Compare, FindsCloudsAgainstMeshesAndClouds) {
+  for (std::uint64_t seed = 1; seed <= 4; ++seed) {
+    const Geometry model = seed % 2 == 0 ? samples::stone(seed) : samples::figure(seed);
+    const Geometry query = transformed(cloudOf(model, 8000, 1, 0.001), randomPose(seed, 5));
+    EXPECT_EQ(verdictOf(model, query), Verdict::kCopy) << seed;
+    EXPECT_EQ(verdictOf(cloudOf(model, 5000, 2), query), Verdict::kCopy) << seed;
+    EXPECT_EQ(verdictOf(cloudOf(samples::stone(seed + 9), 5000, 2), query), Verdict::kDifferent) << seed;
+  }
+}
+
+TEST(Compare, HalfAModelAtThreeTimesTheSizeIsPartial) {
+  const Geometry model = samples::stone(2);
+  for (const std::string then : {"reorder", "noise-0.3"}) {
+    const Match match = compare(model, transformed(attacked(model, {"crop-50", then}), randomPose(1, 3)));
+    EXPECT_EQ(match.verdict, Verdict::kPartial);
+    EXPECT_NEAR(match.scale, 3, 0.02);
+    EXPECT_NEAR(match.model_coverage, 0.5, 0.05);
+    EXPECT_GT(match.query_coverage, 0.95);
+  }
+}
+
+TEST(Compare, FindsAModelMergedIntoAnother) {
+  const Geometry model = samples::knot(1);
+  const Geometry merged = joined(model, transformed(samples::stone(1), Translation3d(4, 0, 0) * Eigen::Scaling(3.0)));
+  for (const Geometry& query : {merged, cloudOf(merged, 20000, 1, 0.005)}) {
+    const Match match = compare(model, transformed(query, randomPose(2, 0.1)));
+    EXPECT_EQ(match.verdict, Verdict::kPartial);
+    EXPECT_GT(match.model_coverage, 0.9);
+    EXPECT_NEAR(match.scale, 0.1, 0.001);
+  }
+}
+
+TEST(Compare, SixInstancesOnAPlateArePartial) {
+  const Geometry model = samples::stone(3, 24);
+  Geometry plate;
+  for (int i = 0; i < 6; ++i) {
+    append(plate, transformed(model, Translation3d(4 * (i % 3), i < 3 ? 0 : 4, 0) *
+                                         Affine3d(Eigen::AngleAxisd(i, Eigen::Vector3d::UnitZ()))));
+  }
+  EXPECT_EQ(verdictOf(model, plate), Verdict::kPartial);
+  EXPECT_EQ(verdictOf(model, attacked(plate, {"noise-0.05"})), Verdict::kPartial);
+  EXPECT_NEAR(compare(model, plate).query_coverage, 1.0 / 6, 0.03);
+}
+
+TEST(Compare, ReportsAStretchOnTheModelsAxis) {
+  const Geometry model = samples::figure(3);
+  const Match match = compare(model, transformed(model, randomPose(1, 2) * Eigen::Scaling(1.0, 1.2, 1.0)));
+  EXPECT_EQ(match.verdict, Verdict::kCopy);
+  EXPECT_TRUE((match.scale * match.stretch).isApprox(Eigen::Vector3d(2, 2.4, 2), 0.003)) << match.stretch;
+  EXPECT_NE(compare(model, transformed(model, Affine3d(Eigen::Scaling(1.0, 1.8, 1.0)))).verdict, Verdict::kCopy);
+}
+
+TEST(Compare, UnrelatedShapesAreNeverFlagged) {
+  const Geometry table =
+      joined(samples::box({10, 6, 0.3}), transformed(samples::tube(0.5, 5), Affine3d(Translation3d(0, 0, -2.6))));
+  const std::vector<std::pair<Geometry, Geometry>> pairs{
+      {transformed(samples::stone(1), Affine3d(Eigen::Scaling(0.01))), samples::figure(2)},
+      {table, transformed(ell(0.01), Affine3d(Translation3d(0, 0, 0.145)))},
+      {table, ell(0.3)},
+      {table, samples::sheet(4, 4, [](double u, double v) { return Eigen::Vector3d(u, v * (1 + u), 0.15); })},
+      {samples::box({1, 1, 8}), samples::tube(0.55, 8)},
+      {samples::box({1, 1, 40}), samples::tube(0.55, 40)},
+      {samples::box({1, 1, 1}), samples::ball()},
+      {samples::knot(1), samples::knot(2)}};
+  for (std::size_t i = 0; i < pairs.size(); ++i)
+    EXPECT_LT(verdictOf(pairs[i].first, pairs[i].second), Verdict::kPartial) << i;
+  for (std::uint64_t seed = 0; seed < 12; ++seed) {
+    EXPECT_FALSE(compare(samples::figure(seed), samples::figure(seed + 50)).flagged()) << seed;
+    EXPECT_FALSE(compare(samples::stone(seed), samples::stone(seed + 50)).flagged()) << seed;
+  }
+}
+
+TEST(Compare, PlainShapesThatCoincideAreInconclusive) {
+  const auto plane = [](int cells) {
+    return samples::sheet(cells, cells, [](double u, double v) { return Eigen::Vector3d(2 * u, v, 0); });
+  };
+  const std::vector<std::pair<Geometry, Geometry>> pairs{{samples::box({1, 2, 3}), samples::box({2, 4, 6})},
+                                                         {samples::box({1, 1, 1}), samples::box({1, 1, 1})},
+                                                         {samples::ball(20), samples::ball(31)},
+                                                         {samples::tube(1, 3, 32), samples::tube(1, 3, 50)},
+                                                         {plane(1), plane(7)}};
+  for (std::size_t i = 0; i < pairs.size(); ++i) {
+    const Geometry query = transformed(pairs[i].second, randomPose(i, 2));
+    EXPECT_EQ(verdictOf(pairs[i].first, query), Verdict::kInconclusive) << i;
+    EXPECT_EQ(verdictOf(pairs[i].first, cloudOf(query, 6000, 1, 0.002)), Verdict::kInconclusive) << i;
+    EXPECT_EQ(verdictOf(cloudOf(pairs[i].first, 5000, 2), cloudOf(query, 6000, 1)), Verdict::kInconclusive) << i;
+    EXPECT_THAT(describe(compare(pairs[i].first, query)), HasSubstr("plain"));
+  }
+}
+
+using CompareFiles = InFolder;
+
+TEST_F(CompareFiles, IdenticalBytesAreACopyHoweverPlain) {
+  const Geometry box = readGeometry(save("a.stl", samples::box({1, 2, 3})));
+  EXPECT_THAT(changesIn(compare(box, readGeometry(save("b.stl", contentOf("a.stl"))))), ElementsAre("identical bytes"));
+}
+
+TEST(Compare, AnEllIsFoundTurnedAndIsNotCalledMirrored) {
+  for (const double angle : {M_PI / 2, M_PI}) {
+    for (const int axis : {0, 1, 2}) {
+      const Affine3d turn(Eigen::AngleAxisd(angle, Eigen::Vector3d::Unit(axis)));
+      const Match match = compare(ell(0.7), transformed(ell(0.7), turn));
+      EXPECT_EQ(match.verdict, Verdict::kCopy);
+      EXPECT_LT(gapOn(ell(0.7).points, match.transform * turn, Affine3d::Identity()), 1e-3);
+    }
+  }
+}
+
+TEST(Compare, KnowsANearlyFlatPlateFromItsMirrorImage) {
+  const Geometry plate =
+      joined(ell(0.03), transformed(samples::box({0.5, 0.4, 0.05}), Affine3d(Translation3d(2.4, 0.4, 0.04))));
+  for (const double side : {1.0, -1.0}) {
+    const Geometry query = transformed(plate, randomPose(3) * Eigen::Scaling(1.0, 1.0, side));
+    for (const Geometry& form :
+         {query, attacked(query, {"subdivide-midpoint", "noise-0.05"}), cloudOf(query, 20000, 1)}) {
+      const Match match = compare(plate, form);
+      EXPECT_EQ(match.verdict, Verdict::kCopy);
+      EXPECT_EQ(match.mirrored, side < 0) << form.points.size();
+    }
+  }
+}
+
+TEST(Compare, ASymmetricModelIsNotCalledMirrored) {
+  for (std::uint64_t seed = 1; seed <= 4; ++seed) {
+    const Geometry model = samples::figure(seed, true);
+    for (const std::vector<std::string>& attacks : {std::vector<std::string>{"mirror", "similarity"},
+                                                    {"mirror", "noise-0.3", "similarity"},
+                                                    {"crop-40", "mirror"}}) {
+      const Match match = compare(model, attacked(model, attacks, seed));
+      EXPECT_TRUE(match.flagged());
+      EXPECT_FALSE(match.mirrored) << seed << attacks[1];
+    }
+  }
+}
+
+TEST(Compare, UnitsAndOriginsChangeNothing) {
+  const Geometry model = samples::stone(4), part = attacked(model, {"crop-30", "simplify-50"});
+  const Affine3d pose = randomPose(5);
+  for (const Affine3d& place :
+       {Affine3d::Identity(), Affine3d(Eigen::Scaling(1000.0)), Affine3d(Translation3d(500000, 5500000, 0))}) {
+    const Geometry query = transformed(part, place * pose);
+    const Match match = compare(transformed(model, place), query);
+    EXPECT_EQ(match.verdict, Verdict::kPartial);
+    EXPECT_LT(gapOn(query.points, match.transform, place * pose.inverse() * place.inverse()), 0.01 * place(0, 0));
+  }
+}
+
+TEST(Compare, DegenerateCloudsGiveAResultOrAnError) {
+  Geometry ring, line, few = cloudOf(samples::stone(1), 5, 1);
+  for (int i = 0; i < 300; ++i) {
+    ring.points.emplace_back(std::cos(i * M_PI / 150), std::sin(i * M_PI / 150), 0);
+    line.points.emplace_back(i, 0, 0);
+  }
+  for (const Geometry& a : {ring, line, few}) {
+    for (const Geometry& b : {ring, line, few, samples::stone(1)})
+      EXPECT_LT(verdictOf(a, b), Verdict::kPartial) << a.points.size() << " " << b.points.size();
+  }
+  EXPECT_THAT(errorOf([&] {
+                compare(ring, {Cloud(50, {1, 2, 3}), {}, {}, ""});
+              }),
+              AllOf(HasSubstr("the query"), HasSubstr("no extent")));
+}
+
+TEST(Compare, StrayPointsDoNotMatter) {
+  Geometry cloud = cloudOf(samples::stone(1), 6000, 1);
+  cloud.points[3].y() = NAN;
+  cloud.points[9] = {4000, 0, 0};
+  EXPECT_EQ(compare(samples::stone(1), cloud).verdict, Verdict::kCopy);
+}
+
+TEST(Compare, ThreadsChangeNothing) {
+  const Geometry model = samples::knot(1), query = cloudOf(attacked(model, {"crop-40", "similarity"}), 9000, 1);
+  omp_set_num_threads(1);
+  const Match one = compare(model, query);
+  omp_set_num_threads(3);
+  const Match three = compare(model, query);
+  EXPECT_EQ(one.transform.matrix(), three.transform.matrix());
+  EXPECT_EQ(one.score, three.score);
+}
+
+TEST(Compare, SpeaksPlainly) {
+  Match match;
+  std::tie(match.verdict, match.query_coverage, match.model_coverage, match.mirrored, match.scale) =
+      std::tuple(Verdict::kPartial, 0.97, 0.58, true, 25.4);
+  EXPECT_EQ(describe(match), "partial: 97% of the query is 58% of the model, mirrored and scaled by 25.4");
+}
+
+}  // namespace
+}  // namespace pcl_copydetect

@@ -1,0 +1,135 @@
+#include <boost/algorithm/string/replace.hpp>
+
+#include "support/support.h"
+
+namespace pcl_copydetect {
+namespace {
+
+using Formats = InFolder;
+
+double areaOf(const Geometry& mesh) {
+  double area = 0;
+  for (const auto& [a, b, c] : mesh.triangles)
+    area += (mesh.points[b] - mesh.points[a]).cross(mesh.points[c] - mesh.points[a]).norm() / 2;
+  return area;
+}
+
+std::string asUtf16(const std::string& text) {
+  std::string wide = "\xff\xfe";
+  for (const char letter : text) wide += {letter, '\0'};
+  return wide;
+}
+
+const std::vector<std::pair<std::string, std::string>> kTriangles{
+    {"t.obj", "# note\nmtllib gone.mtl\nv 0 0 0\nv 2 0 0\nv 0 3 0\nvn 0 0 1\nf -3//1 -2//1 -1//1\n"},
+    {"t.off", "OFF\n3 1 0\n0 0 0\n2 0 0\n0 3 0\n3 0 1 2 255 0 0\n"},
+    {"t.stl",
+     "solid t\nfacet normal 0 0 1\nouter loop\nvertex 0 0 0\nvertex 2 0 0\nvertex 0 3 0\nendloop\nendfacet\nendsolid "
+     "t\n"},
+    {"t.ply",
+     "ply\nformat ascii 1.0\nelement vertex 3\nproperty float x\nproperty float y\nproperty float z\nproperty uchar "
+     "red\n"
+     "element face 1\nproperty list uchar int vertex_indices\nend_header\n0 0 0 1\n2 0 0 1\n0 3 0 1\n3 0 1 2\n"}};
+
+TEST_F(Formats, WrittenMeshesComeBack) {
+  const Geometry mesh = samples::box({1, 2, 3});
+  for (const std::string name : {"a.stl", "a.ply", "a.obj", "a.off", "Würfel (2).STL"}) {
+    const Geometry read = readGeometry(save(name, mesh));
+    EXPECT_EQ(read.points.size(), 8) << name;
+    EXPECT_NEAR(areaOf(read), 22, 1e-6) << name;
+  }
+}
+
+TEST_F(Formats, SurveyCoordinatesKeepTheirMillimetres) {
+  const Geometry far =
+      transformed(cloudOf(samples::ball(), 50, 1), Eigen::Affine3d(Eigen::Translation3d(500000, 5500000, 0)));
+  for (const std::string name : {"a.pcd", "a.ply", "a.xyz", "a.obj"})
+    EXPECT_EQ(readGeometry(save(name, far)).points, far.points) << name;
+}
+
+TEST_F(Formats, TextReadsAlikeHoweverItWasSaved) {
+  for (const auto& [name, text] : kTriangles) {
+    for (const std::string& form : {text, boost::replace_all_copy(text, "\n", "\r\n"), "\xef\xbb\xbf" + text,
+                                    text.substr(0, text.size() - 1), asUtf16(text)}) {
+      EXPECT_EQ(areaOf(readGeometry(save(name, form))), 3) << name << "\n" << form;
+    }
+  }
+}
+
+TEST_F(Formats, TextCloudsFindTheirColumns) {
+  const Cloud expected{{1.5, 2, 3}, {4, 5.25, 6}, {7, 8, 9.5}};
+  for (const std::string text :
+       {"1.5 2 3\n4 5.25 6\n7 8 9.5", "x,y,z\r\n1.5,2,3\r\n4,5.25,6\r\n7,8,9.5\r\n",
+        "X;Y;Z\n1,5;2;3\n4;5,25;6\n7;8;9,5\n", "Site A\nid,z,y,x\n1,3,2,1.5\n2,6,5.25,4\n3,9.5,8,7\n",
+        "3\n1.5 2 3 0 0 0\n4 5.25 6 0 0 0\n7 8 9.5 0 0 0\n",
+        "//X\tY\tZ\n\n1.5\t2\t3\nnan\tnan\tnan\n4\t5.25\t6\n7\t8\t9.5\n"}) {
+    EXPECT_EQ(readGeometry(save("a.csv", text)).points, expected) << text;
+  }
+}
+
+TEST_F(Formats, ConcaveFacesKeepTheirArea) {
+  EXPECT_EQ(
+      areaOf(readGeometry(save("l.obj", "v 2 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nv 0 0 0\nv 2 0 0\nf 1 2 3 4 5 6\n"))), 3);
+}
+
+TEST_F(Formats, ABinaryStlMayBeginWithSolid) {
+  std::string bytes = contentOf(save("a.stl", samples::box({1, 1, 1})));
+  EXPECT_EQ(readGeometry(save("a.stl", bytes.replace(0, 6, "solid "))).triangles.size(), 12);
+}
+
+TEST_F(Formats, PcdKeepsItsViewpointAndDropsNan) {
+  const Geometry cloud =
+      readGeometry(save("a.pcd",
+                        "VERSION 0.7\nFIELDS rgb x y z\nSIZE 4 4 4 4\nTYPE U F F F\nCOUNT 1 1 1 1\nWIDTH 2\nHEIGHT 1\n"
+                        "VIEWPOINT 1 2 3 1 0 0 0\nPOINTS 2\nDATA ascii\n0 nan nan nan\n9 4 5 6\n"));
+  EXPECT_EQ(cloud.points, (Cloud{{4, 5, 6}}));
+  EXPECT_EQ(cloud.viewpoint, Eigen::Vector3d(1, 2, 3));
+}
+
+TEST_F(Formats, TheHashIsTheFilesSha256) {
+  EXPECT_EQ(readGeometry(save("a.xyz", "1 2 3\n")).sha256,
+            "1def07dbe06eeb097aafec8a40329937cd20c93a83634b8221ea2b41a894310c");
+}
+
+TEST_F(Formats, BinaryFilesCutAnywhereAreRefusedByName) {
+  for (const std::string name : {"cut.stl", "cut.ply", "cut.pcd"}) {
+    const std::string bytes = contentOf(save(name, samples::box({1, 2, 3})));
+    for (std::size_t size = 0; size < bytes.size(); size += 7) {
+      EXPECT_THAT(errorOf([&] { readGeometry(save(name, bytes.substr(0, size))); }), HasSubstr(name)) << size;
+    }
+  }
+}
+
+TEST_F(Formats, BadFilesGetOneLineWithTheCause) {
+  const std::vector<std::array<std::string, 3>> cases{
+      {"empty.stl", "", "empty"},
+      {"index.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 9\n", "vertex"},
+      {"claim.off", "OFF\n2000000000 1 0\n0 0 0\n", "claims"},
+      {"nan.xyz", "nan nan nan\n", "finite"},
+      {"cloud.laz", "LASF", "convert"},
+      {"pointer.stl", "version https://git-lfs.github.com/spec/v1\n", "LFS"},
+      {"page.ply", "<html></html>", "PLY"}};
+  for (const auto& c : cases) {
+    EXPECT_THAT(errorOf([&] { readGeometry(save(c[0], c[1])); }),
+                AllOf(HasSubstr(c[0]), HasSubstr(c[2]), Not(HasSubstr("\n"))));
+  }
+  EXPECT_THAT(errorOf([] { readGeometry("missing.stl"); }), HasSubstr("missing.stl"));
+}
+
+TEST_F(Formats, DamagedFilesGiveSoundGeometryOrAnError) {
+  Random random(1);
+  for (int round = 0; round < 1500; ++round) {
+    auto [name, text] = kTriangles[round % kTriangles.size()];
+    for (int i = 0; i < 2; ++i) text[random.below(text.size())] = "0123456789-.e \n/#x"[random.below(18)];
+    try {
+      const Geometry geometry = readGeometry(save(name, text));
+      EXPECT_TRUE(geometry.bounds().sizes().allFinite());
+      for (const auto& [a, b, c] : geometry.triangles) EXPECT_LT(std::max({a, b, c}), geometry.points.size());
+    } catch (const Error& error) {
+      EXPECT_THAT(error.what(), HasSubstr(name));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace pcl_copydetect

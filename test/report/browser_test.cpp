@@ -1,0 +1,54 @@
+#include <unistd.h>
+
+#include "support/process.h"
+
+#ifdef BROWSER
+namespace pcl_copydetect {
+namespace {
+
+using Reports = InFolder;
+
+/// The page after its scripts have run, without those scripts.
+std::string shownBy(const std::string& page) {
+  const Finished browser =
+      shell(std::string(BROWSER
+                        " --headless --use-angle=swiftshader --enable-unsafe-swiftshader --disable-quic --no-first-run "
+                        "--disable-background-networking --disable-component-update --disable-sync "
+                        "--user-data-dir=$PWD/profile --dump-dom ") +
+            (geteuid() == 0 ? "--no-sandbox " : "") + "file://$PWD/" + page);
+  return browser.out.substr(0, browser.out.find("<style>"));
+}
+
+TEST_F(Reports, ShowAComparisonIn3dWithNamesAsText) {
+  const std::string name = "<img src=x onerror=document.write(1)><!--<script>.obj";
+  save("model.stl", samples::knot(1));
+  save(name, attacked(samples::knot(1), {"crop-40", "mirror"}));
+  ASSERT_EQ(run("compare model.stl '" + name + "' --report a.html").status, 0);
+  const std::string shown = shownBy("a.html");
+  EXPECT_THAT(shown, HasSubstr("data-drawn=\"0\""));
+  EXPECT_THAT(shown, HasSubstr("&lt;script&gt;.obj shares a distinctive part with model.stl"));
+  EXPECT_THAT(shown, AllOf(HasSubstr("mirrored, cut"), HasSubstr(readGeometry("model.stl").sha256),
+                           HasSubstr(PCL_COPYDETECT_VERSION)));
+  EXPECT_THAT(shown, Not(HasSubstr("<img src=x")));
+}
+
+TEST_F(Reports, ListWhatEachCommandFinds) {
+  saveModels("models", 3);
+  save("uploads/copy.obj", modelNumber(0));
+  save("uploads/own.obj", modelNumber(8));
+  save("scan.pcd", attacked(modelNumber(2), {"scan"}));
+  ASSERT_EQ(
+      shell(
+          "pcl_copydetect index a.db models && pcl_copydetect dedup models uploads --report d.html && rm -r models && "
+          "pcl_copydetect search a.db uploads --report s.html && pcl_copydetect identify a.db scan.pcd --report i.html")
+          .status,
+      0);
+  EXPECT_THAT(shownBy("d.html"), AllOf(HasSubstr("data-drawn"), HasSubstr(" is a copy of ")));
+  EXPECT_THAT(shownBy("s.html"), AllOf(HasSubstr("data-drawn"), HasSubstr("copy.obj is a copy of m0.ply"),
+                                       HasSubstr("no match"), HasSubstr("data:image/png")));
+  EXPECT_THAT(shownBy("i.html"), AllOf(HasSubstr("data-drawn"), HasSubstr("scan.pcd shows m2.ply")));
+}
+
+}  // namespace
+}  // namespace pcl_copydetect
+#endif
