@@ -8,12 +8,15 @@
 namespace pcl_copydetect {
 namespace {
 
+/// `sums` is the lower half of J^T W J, with the gaps as J's last column.
 template <int Size>
-Eigen::Matrix<float, Size, 1> solveDamped(const Eigen::Matrix<float, Size, Size>& normal,
-                                          const Eigen::Matrix<float, Size, 1>& slope) {
-  Eigen::Matrix<double, Size, Size> damped = normal.template cast<double>();
+Eigen::Matrix<float, Size - 1, 1> solveDamped(const Eigen::Matrix<float, Size, Size>& sums) {
+  Eigen::Matrix<double, Size - 1, Size - 1> damped =
+      sums.template topLeftCorner<Size - 1, Size - 1>().template cast<double>();
   damped.diagonal().array() += 2e-5 * damped.trace() + 1e-20;
-  return damped.llt().solve(-slope.template cast<double>()).template cast<float>();
+  const Eigen::Matrix<double, Size - 1, 1> slope =
+      sums.template bottomLeftCorner<1, Size - 1>().template cast<double>();
+  return damped.llt().solve(-slope).template cast<float>();
 }
 
 Pose withStretchBounded(Pose pose) {
@@ -33,78 +36,76 @@ struct Side {
   const Shape& onto;
   bool from_query;
   float reach;
+  float noise = 0;
   std::vector<float> distances{};
 
   void pull(const Pose& pose, const Refinement& how, PullSum& sum) {
     const Pose across = from_query ? pose : pose.inverse();
     const float scale = scaleOf(pose), unit = unitOf(pose) / (from_query ? 1 : scale);
-    const Eigen::Matrix3f turn = across.linear() / scaleOf(across);
+    const float across_scale = from_query ? scale : 1 / scale, limit = reach * unit;
+    const Eigen::Matrix3f normal_to_model = scale * across.linear().transpose();
     distances.clear();
-    for (std::size_t i = 0, count = std::min(how.samples, from.samples().size()); i < count; ++i) {
-      const SurfacePoint& sample = from.samples()[i];
-      const Eigen::Vector3f point = across * sample.at;
-      const std::optional<Contact> contact = how.exact ? onto.touch(point, reach * unit) : onto.touchRoughly(point);
-      if (!contact || contact->distance >= reach * unit) continue;
-      distances.push_back(contact->distance / unit);
-      const float facing = contact->normal.dot(turn * sample.normal);
-      const float weight = pullWeight(contact->distance, reach * unit) * (0.1F + facing * facing) / (reach * reach);
-      const float height = contact->normal.dot(point - contact->at);
-      // Levers reach to the contact and not to the sample; otherwise shrinking would count as getting nearer.
-      if (from_query) {
-        sum.add(contact->at, contact->normal, height, weight);
-      } else {
-        const Eigen::Vector3f normal = across.linear().transpose() * contact->normal;
-        sum.add(pose * contact->at, normal * scale, -height * scale, weight);
+    ContactBlock contacts;  // NOLINT(*-member-init): filled before it is read
+    for (std::size_t block = 0; block < how.samples / kProbesPerBlock; ++block) {
+      how.exact ? onto.touchExactly(from.probes()[block], across, across_scale, limit, contacts)
+                : onto.touchRoughly(from.probes()[block], across, across_scale, contacts);
+      for (std::size_t i = 0; i < kProbesPerBlock; ++i) {
+        if (!(contacts.distance[i] < limit)) continue;
+        distances.push_back(contacts.distance[i]);
+        const float facing = contacts.facing[i];
+        const float weight = pullWeight(contacts.distance[i], limit) * (0.1F + facing * facing) / (reach * reach);
+        // Levers reach to the contact and not to the sample; otherwise shrinking would count as getting nearer.
+        const Eigen::Vector3f at = laneOf(contacts.at, i), normal = laneOf(contacts.normal, i);
+        if (from_query) {
+          sum.add(at, normal, contacts.height[i], weight);
+        } else {
+          sum.add(pose.linear() * at + pose.translation(), normal_to_model * normal, -contacts.height[i] * scale,
+                  weight);
+        }
       }
     }
+    noise = quantile(distances, 0.5) / unit;
   }
 
   /// Narrows to the noise that is left, but not while the pose still moves. Returns whether it changed much.
   bool narrow(float moved, float least) {
     const float before = reach;
-    reach = std::min(reach, std::max({5 * quantile(distances, 0.5), 0.25F * reach, 3 * moved, least}));
+    reach = std::min(reach, std::max({5 * noise, 0.25F * reach, 3 * moved, least}));
     return reach < 0.7F * before;
   }
 };
 
 float roughCover(const Shape& from, const Shape& onto, const Pose& across, float scale, std::size_t samples,
                  float reach, float to_beat) {
-  const Eigen::Matrix3f turn = across.linear() / scale;
-  const std::size_t count = std::min(samples, from.samples().size());
   float total = 0;
-  for (std::size_t i = 0; i < count; ++i) {
-    if (i % 8 == 0 && total + 1 < to_beat * static_cast<float>(i)) return 0;
-    const SurfacePoint& sample = from.samples()[i];
-    const std::optional<Contact> contact = onto.touchRoughly(across * sample.at);
-    if (!contact) continue;
-    const float facing = contact->normal.dot(turn * sample.normal);
-    total += pullWeight(contact->distance, reach) * (0.25F + 0.75F * facing * facing);
+  ContactBlock contacts;  // NOLINT(*-member-init): filled before it is read
+  for (std::size_t done = 0; done < samples; done += kProbesPerBlock) {
+    if (total + 1 < to_beat * static_cast<float>(done)) return 0;
+    onto.touchRoughly(from.probes()[done / kProbesPerBlock], across, scale, contacts);
+    using Lanes = Eigen::Array<float, kProbesPerBlock, 1>;
+    const Lanes fall = 1 - (Lanes::Map(contacts.distance.data()) * (1 / reach)).min(1).square();
+    total += (fall.square() * (0.25F + 0.75F * Lanes::Map(contacts.facing.data()).square())).sum();
   }
-  return shareOf(total, count);
+  return shareOf(total, samples);
 }
 
 }  // namespace
 
-void PullSum::add(const Eigen::Vector3f& at, const Eigen::Vector3f& normal, float gap, float weight) {
-  const Eigen::Vector3f lever = at - centre_;
-  if (freedom_ == Freedom::kStretch) {
-    Eigen::Matrix<float, 16, 1> row;
-    row << lever.x() * normal, lever.y() * normal, lever.z() * normal, normal, gap, 0, 0, 0;
-    stretched_.topLeftCorner<12, 13>() += (weight * row.head<12>()).lazyProduct(row.head<13>().transpose());
-    return;
-  }
-  Eigen::Matrix<float, 8, 1> row;
-  row << lever.cross(normal), normal, freedom_ == Freedom::kRigid ? 0 : lever.dot(normal), gap;
-  similar_ += (weight * row).lazyProduct(row.transpose());
-}
-
 Pose PullSum::step() const {
   Pose motion = Pose::Identity();
   if (freedom_ == Freedom::kStretch) {
-    const auto change = solveDamped<12>(stretched_.topLeftCorner<12, 12>(), stretched_.col(12).head<12>());
+    Eigen::Matrix<float, 13, 13> sums = Eigen::Matrix<float, 13, 13>::Zero();
+    kernels::sumAffinePulls(blocks_.data(), blocks_.size(), sums.data());
+    const auto change = solveDamped(sums);
     motion.matrix() += Eigen::Matrix<float, 3, 4>(change.data());
   } else {
-    const auto change = solveDamped<7>(similar_.topLeftCorner<7, 7>(), similar_.col(7).head<7>());
+    Eigen::Matrix<float, 8, 8> sums = Eigen::Matrix<float, 8, 8>::Zero();
+    kernels::sumSimilarPulls(blocks_.data(), blocks_.size(), sums.data());
+    if (freedom_ == Freedom::kRigid) {
+      sums.row(6).setZero();
+      sums.col(6).setZero();
+    }
+    const auto change = solveDamped(sums);
     const Eigen::Quaternionf turn(1, change[0] / 2, change[1] / 2, change[2] / 2);
     motion.linear() = std::exp(std::clamp(change[6], -0.2F, 0.2F)) * turn.normalized().toRotationMatrix();
     motion.translation() = change.segment<3>(3);

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "align/pose.h"
+#include "align/pull_kernels.h"
 #include "shape/shape.h"
 
 namespace pcl_copydetect {
@@ -13,10 +14,18 @@ constexpr float kMostStretch = 1.32F;
 /// Pulls that one surface exerts on another, summed into a Gauss-Newton step on point-to-plane distances.
 class PullSum {
  public:
-  PullSum(Eigen::Vector3f centre, Freedom freedom) : centre_(std::move(centre)), freedom_(freedom) {}
+  PullSum(Eigen::Vector3f centre, Freedom freedom) : centre_(std::move(centre)), freedom_(freedom) {
+    blocks_.reserve(24);
+  }
 
   /// The moving surface lies `gap` along `normal` from where it should be, at the place `at`.
-  void add(const Eigen::Vector3f& at, const Eigen::Vector3f& normal, float gap, float weight);
+  void add(const Eigen::Vector3f& at, const Eigen::Vector3f& normal, float gap, float weight) {
+    PullBlock& block = count_ % kPullsPerBlock == 0 ? blocks_.emplace_back() : blocks_.back();
+    setLane(block.lever, count_, at - centre_);
+    setLane(block.normal, count_, normal);
+    block.gap[count_ % kPullsPerBlock] = gap;
+    block.weight[count_++ % kPullsPerBlock] = weight;
+  }
 
   /// The motion that closes the gaps best. Directions in which the surfaces can slide are left alone.
   Pose step() const;
@@ -24,8 +33,8 @@ class PullSum {
  private:
   Eigen::Vector3f centre_;
   Freedom freedom_;
-  Eigen::Matrix<float, 8, 8> similar_ = Eigen::Matrix<float, 8, 8>::Zero();
-  Eigen::Matrix<float, 16, 16> stretched_ = Eigen::Matrix<float, 16, 16>::Zero();
+  std::vector<PullBlock> blocks_;
+  std::size_t count_ = 0;
 };
 
 /// Tukey's weight: 1 at no distance and 0 from `reach` on.
@@ -37,6 +46,7 @@ inline float pullWeight(float distance, float reach) {
 struct Refinement {
   /// Exact distances, or the grid's rough ones.
   bool exact;
+  /// A multiple of 16, up to 512.
   std::size_t samples;
   int steps;
   /// How far surfaces pull on each other at first. It narrows as they meet.

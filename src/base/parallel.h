@@ -22,7 +22,7 @@ void parallelFor(std::size_t count, const Body& body) {
   }
   std::exception_ptr failure;
   std::atomic<bool> failed{false};
-#pragma omp parallel for schedule(dynamic)
+#pragma omp parallel for schedule(monotonic : dynamic)
   for (std::size_t i = 0; i < count; ++i) {
     try {
       if (!failed) body(i);

@@ -2,7 +2,7 @@
 
 #include <meshoptimizer.h>
 
-#include "catalogue/bytes.h"
+#include "base/bytes.h"
 
 namespace pcl_copydetect {
 namespace {

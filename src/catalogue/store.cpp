@@ -2,8 +2,8 @@
 
 #include <utility>
 
+#include "base/bytes.h"
 #include "base/naming.h"
-#include "catalogue/bytes.h"
 #include "catalogue/packing.h"
 #include "catalogue/stored_tree.h"
 

@@ -1,7 +1,7 @@
 #include "catalogue/stored_tree.h"
 
+#include "base/bytes.h"
 #include "base/statistics.h"
-#include "catalogue/bytes.h"
 
 namespace pcl_copydetect {
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <condition_variable>
 #include <map>
 #include <optional>
 #include <utility>
@@ -17,16 +18,22 @@ void runBatch(std::size_t count, const Work& work, const Deliver& deliver, const
   using Outcome = std::pair<std::optional<decltype(work(0))>, std::string>;
   std::map<std::size_t, Outcome> waiting;
   std::size_t due = 0;
-  bool delivering = false;
+  bool delivering = false, failed = false;
   std::mutex mutex;
-  parallelFor(count, [&](std::size_t i) {
+  std::condition_variable advanced;
+  const auto run = [&](std::size_t i) {
+    // Results must not pile up behind a slow item or a slow disk.
+    constexpr std::size_t kMostAhead = 2048;
+    std::unique_lock<std::mutex> lock(mutex);
+    advanced.wait(lock, [&] { return i < due + kMostAhead || failed; });
+    lock.unlock();
     Outcome outcome;
     try {
       outcome.first.emplace(work(i));
     } catch (const Error& error) {
       outcome.second = error.what();
     }
-    std::unique_lock<std::mutex> lock(mutex);
+    lock.lock();
     waiting.emplace(i, std::move(outcome));
     if (std::exchange(delivering, true)) return;
     while (auto next = waiting.extract(due)) {
@@ -35,8 +42,19 @@ void runBatch(std::size_t count, const Work& work, const Deliver& deliver, const
       if (progress && !progress(next.key() + 1, count)) throw Cancelled();
       lock.lock();
       ++due;
+      advanced.notify_all();
     }
     delivering = false;
+  };
+  parallelFor(count, [&](std::size_t i) {
+    try {
+      run(i);
+    } catch (...) {
+      const std::lock_guard<std::mutex> lock(mutex);
+      failed = true;
+      advanced.notify_all();
+      throw;
+    }
   });
 }
 

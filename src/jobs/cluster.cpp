@@ -1,5 +1,6 @@
 #include "jobs/cluster.h"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "read/module.h"

@@ -1,6 +1,5 @@
 #include "jobs/dedup.h"
 
-#include <set>
 #include <unordered_map>
 
 #include "catalogue/store.h"
@@ -22,10 +21,16 @@ class Dedup {
     const std::vector<FoundFile> none;
     const std::vector<FoundFile>& others = job.against ? *job.against : none;
     const bool others_first = others.size() <= job.files.size();
-    std::set<std::pair<std::uint64_t, std::uint64_t>> seen;
+    std::map<std::pair<std::uint64_t, std::uint64_t>, std::size_t> seen;
     for (const bool other : {others_first, !others_first}) {
       for (const FoundFile& file : other ? others : job.files) {
-        if (job.against && !seen.insert(identityOf(file.path)).second) continue;
+        const std::size_t first =
+            job.against ? seen.try_emplace(identityOf(file.path), files_.size()).first->second : files_.size();
+        if (first < files_.size()) {
+          if (job.on_linked && modelNameOf(file.path) != modelNameOf(files_[first].path))
+            job.on_linked(files_[first].path, file.path);
+          continue;
+        }
         files_.push_back(file);
         is_other_.push_back(other);
       }

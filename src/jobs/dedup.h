@@ -22,6 +22,8 @@ struct DedupJob {
   std::optional<std::vector<FoundFile>> against;
   /// If not null, the files are indexed into it first, and a repeat takes their descriptors from there.
   Shards* catalogue = nullptr;
+  /// Told of each file that links put in both sets. It is a leak, though not a duplicate.
+  std::function<void(const std::string& path, const std::string& other)> on_linked{};
 };
 
 /// Groups the files that are whole copies of each other. Every rank calls it, and all get the groups.

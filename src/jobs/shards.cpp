@@ -4,7 +4,7 @@
 
 #include <fstream>
 
-#include "catalogue/bytes.h"
+#include "base/bytes.h"
 #include "read/file_bytes.h"
 
 namespace pcl_copydetect {

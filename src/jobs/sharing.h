@@ -2,7 +2,7 @@
 
 #include <pcl_copydetect/catalogue.h>
 
-#include "catalogue/bytes.h"
+#include "base/bytes.h"
 #include "jobs/cluster.h"
 
 // Results on their way between ranks.

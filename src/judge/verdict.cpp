@@ -2,10 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "base/random.h"
-#include "base/statistics.h"
 #include "base/svd.h"
-#include "judge/plainness.h"
+#include "judge/side.h"
 
 namespace pcl_copydetect {
 namespace {
@@ -18,52 +16,6 @@ constexpr float kConnected = 0.045F;  // for whole meshes whose triangles are jo
 constexpr float kClose = 0.004F;      // a median that needs no further support
 
 constexpr std::size_t kFewestPoints = 40;
-
-/// One shape's view of the alignment.
-struct Side {
-  const Described& shape;
-  const Described& other;
-  const Distances& distances;
-  Pose across;
-  float unit;  ///< the smaller radius, in this shape's frame
-
-  float within(float tolerance) const { return distances.shareWithin(tolerance); }
-  float toleranceFor(float share) const { return quantile(distances.values, share); }
-
-  /// The share of the shared surface that also faces the same way.
-  float facing(float tolerance) const {
-    float count = 0;
-    for (std::size_t i = 0; i < distances.values.size(); ++i) {
-      count += distances.values[i] < tolerance && distances.facing[i] > 0.9F ? 1 : 0;
-    }
-    return shareOf(count, within(tolerance) * static_cast<float>(distances.values.size()));
-  }
-
-  Plainness plainness(float tolerance) const {
-    std::vector<SurfacePoint> piece;
-    for (std::size_t i = 0; i < distances.values.size(); ++i) {
-      if (distances.values[i] < tolerance) piece.push_back(shape.samples()[i]);
-    }
-    if (piece.size() < 20) return {};  // too small a share of this shape to tell; the other side will
-    return plainnessOf(shape, piece, unit * (0.004F + tolerance / 2));
-  }
-
-  float shareOnOther(const Points& points, float tolerance) const {
-    const float reach = tolerance * unit * scaleOf(across);
-    const auto near = [&](const Eigen::Vector3f& point) { return other.touch(across * point, reach).has_value(); };
-    return shareOf(std::count_if(points.begin(), points.end(), near), points.size());
-  }
-
-  /// How much would lie as near the other surface if it were shaken. In a thicket, everything does.
-  float chance(float tolerance) const {
-    Random random(0);
-    Points shaken;
-    for (std::size_t i = 0; i < std::min<std::size_t>(128, shape.samples().size()); ++i) {
-      shaken.push_back(shape.samples()[i].at + 0.07F * unit * random.direction().cast<float>());
-    }
-    return shareOnOther(shaken, tolerance);
-  }
-};
 
 struct Finding {
   Verdict verdict = Verdict::kDifferent;
@@ -135,6 +87,8 @@ class Judge {
     const float tolerance = noise(kPart + 2 * blur_), middle = median(tolerance) - blur_;
     if (inner_.within(tolerance) < 0.9F || middle > 2 * kClose || !beatsChance(tolerance)) return std::nullopt;
     if (middle > kClose && inner_.facing(tolerance) < 0.7F) return std::nullopt;
+    // A thin rod lies loosely along any ridge.
+    if (middle > kExact && tolerance * inner_.unit > 0.15F * inner_.shape.frame().spread[1]) return std::nullopt;
     // The looser the fit, the more of it must be more than plain.
     const float needed = inner_.within(kExact) > 0.98F ? 0.05F : tolerance < 0.012F + blur_ ? 0.15F : 0.3F;
     return unlessPlain(Verdict::kPartial, tolerance, needed);
@@ -146,9 +100,12 @@ class Judge {
       const float most = std::max(sides_[0].within(tolerance), sides_[1].within(tolerance));
       const bool stands_out = std::max(sides_[0].within(3 * tolerance), sides_[1].within(3 * tolerance)) < 1.25F * most;
       if (most < (tolerance == kExact ? 0.6F : 0.7F) || least(tolerance) < 0.1F || !stands_out) continue;
-      const float distinctive =
-          std::min(sides_[0].plainness(tolerance).unexplained, sides_[1].plainness(tolerance).unexplained);
-      if (distinctive >= 0.3F && beatsChance(tolerance)) return tolerance;
+      const Plainness first = sides_[0].plainness(tolerance), second = sides_[1].plainness(tolerance);
+      // Several planes of two square-set shapes can meet by chance, but not their corners.
+      const bool more_than_planes =
+          std::min(first.oblique, second.oblique) > 0.1F || inner_.sharedVertices(kExact / 2) >= 30;
+      if (std::min(first.unexplained, second.unexplained) >= 0.3F && more_than_planes && beatsChance(tolerance))
+        return tolerance;
     }
     return std::nullopt;
   }
@@ -157,7 +114,21 @@ class Judge {
     const bool whole = verdict == Verdict::kCopy;
     const std::array<Plainness, 2> plain{sides_[0].plainness(tolerance), sides_[1].plainness(tolerance)};
     const Plainness& plainest = plain[plain[0].unexplained < plain[1].unexplained ? 0 : 1];
-    if (plainest.unexplained >= needed || (whole && plainest.outline > 0.05F)) return {verdict, tolerance};
+    Finding only_plain{Verdict::kInconclusive, tolerance, fmt::format("what they share is a plain {}", plainest.name)};
+    const bool clouds = !sides_[0].shape.isMesh() && !sides_[1].shape.isMesh();
+    for (const Side& side : sides_) {
+      const bool must_agree = plainest.unexplained < 0.45F && (whole || &side == &inner_) && !connected_;
+      const bool measurable = clouds || side.other.isMesh();
+      if (must_agree && measurable && side.agreementOnDetail(tolerance) < (clouds ? 0.75F : 0.55F)) return only_plain;
+    }
+    if (plainest.unexplained >= std::max(needed, clouds ? 0.1F : 0)) return {verdict, tolerance};
+    // The walls of a thin plate have little area, but do not meet exactly by chance.
+    const auto exact = [](const Side& side) { return side.shape.isMesh() && side.within(kExact / 4) > 0.995F; };
+    if (whole && plainest.unexplained > 0.015F && exact(sides_[0]) && exact(sides_[1])) return {verdict, tolerance};
+    const auto keeps_gaps = [&](std::size_t i) {
+      return sides_[i].shareOnOther(plain[i].gaps, plain[i].gap_reach / sides_[i].unit) < 0.3F;
+    };
+    if (whole && !plainest.gaps.empty() && keeps_gaps(0) && keeps_gaps(1)) return {verdict, tolerance};
     bool detail_shared = false, detail_missing = false;
     for (std::size_t i = 0; i < 2; ++i) {
       if (!sides_[i].shape.isMesh() || (!whole && &sides_[i] != &inner_)) continue;
@@ -165,7 +136,7 @@ class Judge {
       (shared ? detail_shared : detail_missing) = true;
     }
     if (detail_shared && !detail_missing && (whole || tolerance <= kExact)) return {verdict, tolerance};
-    return {Verdict::kInconclusive, tolerance, fmt::format("what they share is a plain {}", plainest.name)};
+    return only_plain;
   }
 
   std::array<Side, 2> sides_;

@@ -6,6 +6,7 @@
 #include "base/parallel.h"
 #include "read/file_bytes.h"
 #include "read/formats.h"
+#include "read/isolation.h"
 #include "read/module.h"
 
 namespace pcl_copydetect {
@@ -55,11 +56,14 @@ const Format& formatOf(const std::filesystem::path& file) {
 }
 
 Geometry readWithModule(const char* name, const std::filesystem::path& file, std::string_view bytes) {
-  Geometry geometry;
-  loadFromModule<decltype(pclCopydetectReadModule)>(
-      name, "pclCopydetectReadModule", "this build lacks the reader for it; export the model as STL")(file, bytes,
-                                                                                                      geometry);
-  return geometry;
+  auto* const reader = loadFromModule<decltype(pclCopydetectReadModule)>(
+      name, "pclCopydetectReadModule", "this build lacks the reader for it; export the model as STL");
+  const auto read = [&] {
+    Geometry geometry;
+    reader(file, bytes, geometry);
+    return geometry;
+  };
+  return std::string_view(name) == "3mf" ? read() : readInChildProcess(read, bytes.size());
 }
 
 Geometry read(const std::filesystem::path& file) {
@@ -68,12 +72,16 @@ Geometry read(const std::filesystem::path& file) {
   const std::string_view bytes = content.view();
   if (bytes.substr(0, 24) == "version https://git-lfs.") throw Error("is a Git LFS pointer; run `git lfs pull`");
   const Format& format = formatOf(file);
-  Geometry geometry = format.parser != nullptr ? format.parser(bytes) : readWithModule(format.module, file, bytes);
-  checkLimit(std::max(geometry.points.size(), geometry.triangles.size()), kMaxElements, "points or triangles");
+  Geometry geometry;
   std::string sha256;
   parallelFor(2, [&](std::size_t task) {
-    if (task == 0) sha256 = sha256Hex(bytes);
-    if (task == 1) geometry = cleaned(std::move(geometry));
+    if (task == 1) {
+      sha256 = sha256Hex(bytes);
+      return;
+    }
+    geometry = format.parser != nullptr ? format.parser(bytes) : readWithModule(format.module, file, bytes);
+    checkLimit(std::max(geometry.points.size(), geometry.triangles.size()), kMaxElements, "points or triangles");
+    geometry = cleaned(std::move(geometry));
   });
   geometry.sha256 = sha256;
   return geometry;

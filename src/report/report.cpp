@@ -113,15 +113,12 @@ Json drawPair(const Geometry& model, const Geometry& query, const std::optional<
 /// Fills the item's entry in the list, and returns its shapes.
 Json prepare(const ReportItem& item, std::size_t budget, Json& entry) {
   entry = {{"heading", item.heading}, {"model", {{"name", item.model.name}}}, {"query", {{"name", item.query.name}}}};
-  std::optional<Eigen::Affine3d> transform;
   double tolerance = 0.03;
   if (const auto* match = std::get_if<Match>(&item.finding)) {
     entry["match"] = toJson(item.model.name, item.query.name, *match);
-    transform = match->transform;
     tolerance = std::max(0.002, match->tolerance);
   } else if (const auto* candidate = std::get_if<Candidate>(&item.finding)) {
     entry["candidate"] = toJson("", SceneObject{{}, {*candidate}})["matches"][0];
-    if (candidate->pose) transform = candidate->pose->transform;
   }
   try {
     const Geometry query = item.query.load();
@@ -133,7 +130,7 @@ Json prepare(const ReportItem& item, std::size_t budget, Json& entry) {
     }
     const Geometry model = item.model.load();
     entry["model"] = factsOf(item.model, model);
-    return drawPair(model, query, transform, tolerance, budget, entry);
+    return drawPair(model, query, transformOf(item), tolerance, budget, entry);
   } catch (const Error& error) {
     entry["failure"] = error.what();
     return nullptr;
@@ -141,6 +138,12 @@ Json prepare(const ReportItem& item, std::size_t budget, Json& entry) {
 }
 
 }  // namespace
+
+std::optional<Eigen::Affine3d> transformOf(const ReportItem& item) {
+  if (const auto* match = std::get_if<Match>(&item.finding)) return match->transform;
+  const auto* candidate = std::get_if<Candidate>(&item.finding);
+  return candidate != nullptr && candidate->pose ? std::optional(candidate->pose->transform) : std::nullopt;
+}
 
 std::string reportPage(const std::string& title, const std::vector<ReportItem>& items, const Progress& progress) {
   constexpr std::size_t kAllTriangles = 1'600'000;

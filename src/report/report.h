@@ -21,6 +21,9 @@ struct ReportItem {
   std::variant<std::monostate, Match, Candidate> finding;
 };
 
+/// From the query to the model, if the finding has a pose.
+std::optional<Eigen::Affine3d> transformOf(const ReportItem& item);
+
 /// One HTML page that needs nothing else: each finding in words, in 3D and with its files' hashes. The more items
 /// there are, the coarser their shapes are drawn.
 std::string reportPage(const std::string& title, const std::vector<ReportItem>& items, const Progress& progress = {});

@@ -26,7 +26,8 @@ ViewSearch::ViewSearch(const Scan& scan, const std::vector<ModelViews>& models, 
 
 std::optional<float> ViewSearch::sizeOf(std::size_t model, std::size_t sight) const {
   if (!scale_) return std::nullopt;
-  return static_cast<float>(models_[model].frame.radius / *scale_ / scan_.frame.radius) *
+  // Nothing fits at sizes beyond these, and floats could not hold them.
+  return static_cast<float>(std::clamp(models_[model].frame.radius / *scale_ / scan_.frame.radius, 1e-9, 1e9)) *
          scaleOf(scan_.sights[sight].inward);
 }
 
@@ -96,28 +97,16 @@ void ViewSearch::refit(std::size_t count) {
       const ModelViews& model = models_[fit.model];
       static_cast<Fit&>(fit) = fitted(effort.fine ? model.fine : model.coarse, scan_.sights[fit.sight], fit.pose,
                                       effort, scale_.has_value());
-      if (effort.fine && scan_.sights.size() > 1)
-        fit.score *= fit.explained = std::min(fit.explained, wholeScanOn(fit));
+      if (!effort.fine || scan_.sights.size() == 1) return;
+      // A guessed sight may hide some of the scan; that of a fused scan also shows far surfaces through its holes.
+      const Fit whole = rescoredOnWhole(fit, model.fine, scan_.sights[fit.sight], scan_.points);
+      if (scan_.fused || whole.score < fit.score) static_cast<Fit&>(fit) = whole;
     });
     done.insert(done.end(), chosen.begin(), chosen.end());
   };
   advance(rough_, refitted_, 3 * count, {false, 2, 0.22F});
   advance(refitted_, fine_, count, {true, 2, 0.12F});
   sortByScore(fine_);
-}
-
-float ViewSearch::wholeScanOn(const ModelFit& fit) const {
-  const Mesh& mesh = models_[fit.model].fine;
-  if (mesh.triangles.empty()) return 0;
-  const Sight& sight = scan_.sights[fit.sight];
-  const TriangleTree tree(mesh.vertices, mesh.triangles);
-  const Pose onto = fit.pose.inverse() * sight.inward;
-  const float reach = std::max(0.05F, 3 * sight.noise) / scaleOf(fit.pose);
-  std::size_t on = 0, tried = 0;
-  for (std::size_t i = 0; i < scan_.points.size(); i += 1 + scan_.points.size() / 500, ++tried) {
-    on += tree.closest(onto * scan_.points[i], reach) ? 1 : 0;
-  }
-  return shareOf(on, tried);
 }
 
 std::vector<ModelFit> ViewSearch::bestByModel() const {

@@ -37,7 +37,6 @@ class ViewSearch {
   void refit(std::size_t count);
   /// The size that a model must have in a sight, if the scale is known.
   std::optional<float> sizeOf(std::size_t model, std::size_t sight) const;
-  float wholeScanOn(const ModelFit& fit) const;
   std::vector<ModelFit> bestByModel() const;
 
   const Scan& scan_;

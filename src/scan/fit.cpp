@@ -53,6 +53,12 @@ struct Rendering {
   float clipped = 0;
 };
 
+SeenPoint moved(SeenPoint point, const Pose& motion, const Camera& camera) {
+  point.at = motion * point.at;
+  point.pixel = camera.pixelOf(camera.project(point.at));
+  return point;
+}
+
 /// Whether the sensor could have missed the point: 1 if it would have seen it, more if it saw through it, and less
 /// if something hides it.
 float blameFor(const SeenPoint& point, const Picture& picture) {
@@ -83,43 +89,46 @@ Pose stepTowards(const Rendering& rendering, const Sight& sight, const Picture& 
   const std::size_t stride = 1 + rendering.points.size() / (2 * count);
   const float share = 0.5F * shareOf(count * stride, rendering.points.size());
   for (std::size_t i = stride / 2; i < rendering.points.size(); i += stride) {
-    SeenPoint point = rendering.points[i];
-    point.at = motion * point.at;
-    point.pixel = picture.camera.pixelOf(picture.camera.project(point.at));
+    const SeenPoint point = moved(rendering.points[i], motion, picture.camera);
     const float blame = blameFor(point, picture);
-    const std::uint16_t near = blame > 0 ? sight.grid.near(point.at) : ProximityGrid::kNone;
-    if (near == ProximityGrid::kNone) continue;
+    const std::uint16_t near = blame > 0 ? sight.grid.near(point.at) : kNoPoint;
+    if (near == kNoPoint) continue;
     const Offset offset(point.at - sight.points[near], picture.camera.rayTo(point.at), 0.6F * sight.fine.camera.pixel);
     sum.add(point.at, offset.outward, offset.beyond, share * blame * pullWeight(offset.beyond, reach));
   }
   return sum.step();
 }
 
-void score(const Rendering& rendering, const Pose& motion, const Sight& sight, const Picture& picture,
-           std::size_t samples, Fit& fit) {
-  const float fine = std::max(kLeastNoise, 0.7F * sight.noise), far = kFarOff;
-  const Pose back = motion.inverse();
-  std::vector<float> distances(std::min(samples, sight.points.size()), far);
+/// Sets the rest of a fit from its missing share and the scan's distances, which go up to kFarOff.
+void rate(const std::vector<float>& distances, const Sight& sight, Fit& fit) {
+  const float noise = std::max(kLeastNoise, 0.7F * sight.noise);
+  const auto cost_of = [&](float distance) { return std::log(1 + distance * distance / (noise * noise)); };
   float cost = 0, explained = 0;
-  for (std::size_t i = 0; i < distances.size(); ++i) {
-    const Eigen::Vector3f place = back * sight.points[i];
-    if (const SeenPoint* point = rendering.nearest(place, far)) {
-      distances[i] = std::min(far, Offset(point->at - place, point->normal, rendering.radiusOf(*point)).length());
-    }
-    cost += std::log(1 + distances[i] * distances[i] / (fine * fine));
-    explained += distances[i] < 4 * fine ? 1 : 0;
-  }
-  float blame = 0;
-  for (SeenPoint point : rendering.points) {
-    point.at = motion * point.at;
-    point.pixel = picture.camera.pixelOf(picture.camera.project(point.at));
-    blame += blameFor(point, picture);
+  for (const float distance : distances) {
+    cost += cost_of(distance);
+    explained += distance < 4 * noise ? 1 : 0;
   }
   fit.explained = shareOf(explained, distances.size());
   fit.residual = quantile(distances, 0.5);
-  fit.missing = std::min(1.0F, std::max(shareOf(blame, rendering.points.size()), rendering.clipped - 0.15F));
-  const float closeness = 1 - shareOf(cost / std::log(1 + far * far / (fine * fine)), distances.size());
+  fit.contradicted = sight.noise < 0.003F && quantile(distances, 0.92) > 0.012F + 3 * sight.noise;
+  const float closeness = 1 - shareOf(cost / cost_of(kFarOff), distances.size());
   fit.score = std::max(0.0F, closeness - kCostOfMissing * fit.missing - 0.5F * std::max(0.0F, fit.missing - 0.25F));
+}
+
+void score(const Rendering& rendering, const Pose& motion, const Sight& sight, const Picture& picture,
+           std::size_t samples, Fit& fit) {
+  const Pose back = motion.inverse();
+  std::vector<float> distances(std::min(samples, sight.points.size()), kFarOff);
+  for (std::size_t i = 0; i < distances.size(); ++i) {
+    const Eigen::Vector3f place = back * sight.points[i];
+    if (const SeenPoint* point = rendering.nearest(place, kFarOff)) {
+      distances[i] = std::min(kFarOff, Offset(point->at - place, point->normal, rendering.radiusOf(*point)).length());
+    }
+  }
+  float blame = 0;
+  for (const SeenPoint& point : rendering.points) blame += blameFor(moved(point, motion, picture.camera), picture);
+  fit.missing = std::min(1.0F, std::max(shareOf(blame, rendering.points.size()), rendering.clipped - 0.15F));
+  rate(distances, sight, fit);
 }
 
 }  // namespace
@@ -141,6 +150,20 @@ Fit fitted(const Mesh& model, const Sight& sight, const Pose& start, const FitEf
     // The last move is small enough for the rendering to stand.
     if (round + 1 == effort.rounds) score(rendering, motion, sight, picture, effort.fine ? 1024 : 128, fit);
   }
+  return fit;
+}
+
+Fit rescoredOnWhole(Fit fit, const Mesh& model, const Sight& sight, const Points& scan) {
+  if (model.triangles.empty() || fit.score == 0) return fit;
+  const TriangleTree tree(model.vertices, model.triangles);
+  const Pose onto = fit.pose.inverse() * sight.inward;
+  const float scale = scaleOf(fit.pose);
+  std::vector<float> distances;
+  for (std::size_t i = 0; i < scan.size(); i += 1 + scan.size() / 1000) {
+    const std::optional<TriangleHit> hit = tree.closest(onto * scan[i], kFarOff / scale);
+    distances.push_back(hit ? scale * std::sqrt(hit->distance2) : kFarOff);
+  }
+  rate(distances, sight, fit);
   return fit;
 }
 

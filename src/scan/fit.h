@@ -12,6 +12,8 @@ struct Fit {
   float score = 0;
   /// The share of the scan that lies on the rendering, and the median distance to it.
   float explained = 0, residual = 0;
+  /// The scan is so clean that what the fit leaves over is a difference of shape.
+  bool contradicted = false;
   /// The share of the rendering that the sensor should have seen and did not.
   float missing = 0;
 };
@@ -25,5 +27,9 @@ struct FitEffort {
 
 /// Moves the visible side of the model onto the scan, and scores it.
 Fit fitted(const Mesh& model, const Sight& sight, const Pose& start, const FitEffort& effort, bool scale_known);
+
+/// Scores the fit again by the distances of all of a scan's points to all of the model, and not only of what one sight
+/// shows of each.
+Fit rescoredOnWhole(Fit fit, const Mesh& model, const Sight& sight, const Points& scan);
 
 }  // namespace pcl_copydetect

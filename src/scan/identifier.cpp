@@ -55,7 +55,8 @@ Ranking rankByAll(const Scan& scan, const TrainedCatalogue& trained, const Ident
   for (const ModelFit& fit : ranking.fits) evidence[fit.model] += std::exp(20 * (fit.score - ranking.fits[0].score));
   ranking.scores = trained.graph.diffuse(evidence);
   const float most = *std::max_element(ranking.scores.begin(), ranking.scores.end());
-  for (float& score : ranking.scores) score /= 2.001F * most;
+  const float best_fit = ranking.fits.empty() ? 0 : ranking.fits[0].score;
+  for (float& score : ranking.scores) score *= std::clamp(best_fit, 0.05F, 0.499F) / most;
   for (std::size_t i = 0; i < ranking.fits.size(); ++i) {
     const ModelFit& fit = ranking.fits[i];
     const bool plausible = fit.score > 0.5F && fit.score > ranking.fits[0].score - 0.1F;
@@ -64,7 +65,7 @@ Ranking rankByAll(const Scan& scan, const TrainedCatalogue& trained, const Ident
   const std::vector<std::uint32_t> first = bestOf(ranking.scores, 1);
   if (std::none_of(ranking.fits.begin(), ranking.fits.end(),
                    [&](const ModelFit& fit) { return fit.model == first[0]; })) {
-    for (ModelFit fit : ViewSearch(scan, trained.views, first, options.scale).run(evidence))
+    for (const ModelFit& fit : ViewSearch(scan, trained.views, first, options.scale).run(evidence))
       ranking.fits.push_back(fit);
   }
   return ranking;
@@ -78,6 +79,7 @@ bool areTwins(const StoredModel& a, const StoredModel& b) {
 /// A fit that leaves nothing over speaks for itself. A rougher one must be far better than that of any other shape.
 bool isVerified(const ModelFit& fit, const std::vector<ModelFit>& fits, const TrainedCatalogue& trained,
                 bool scale_known) {
+  if (fit.contradicted) return false;
   float rival = 0.5F;
   for (const ModelFit& other : fits) {
     if (other.score > fit.score + 0.02F) return false;
@@ -86,7 +88,7 @@ bool isVerified(const ModelFit& fit, const std::vector<ModelFit>& fits, const Tr
   const float lead = fit.score - rival;
   return (fit.score > 0.86F && fit.explained > 0.985F && fit.missing < 0.03F && lead > 0) ||
          (fit.score > 0.75F && fit.explained > 0.96F && lead > 0.06F) || (lead > 0.18F && scale_known) ||
-         (lead > 0.22F && fit.score > 0.8F);
+         (lead > 0.22F && fit.score > 0.8F && fit.explained > 0.93F);
 }
 
 std::vector<Candidate> candidatesFor(const Scan& scan, const TrainedCatalogue& trained,
@@ -165,6 +167,8 @@ std::vector<SceneObject> Identifier::identifyScene(const Geometry& frame, const 
 std::string describe(const std::vector<Candidate>& candidates) {
   if (candidates.empty()) return "there is nothing to match";
   const Candidate& first = candidates.front();
+  if (first.pose && first.pose->fit < 0.15)
+    return "nothing in the catalogue fits at all; if a scale was given, check it";
   if (!first.verified) return "nothing in the catalogue is sure to fit; these are the most similar";
   return fmt::format("this is {}: {:.0f}% of the scan lies on it", first.model,
                      100 * first.pose.value_or(ScanPose()).explained);

@@ -5,8 +5,8 @@
 #include <unordered_map>
 #include <utility>
 
+#include "base/bytes.h"
 #include "base/naming.h"
-#include "catalogue/bytes.h"
 
 namespace pcl_copydetect {
 namespace {

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/parallel.h"
+#include "base/statistics.h"
 #include "describe/code_kernels.h"
 #include "scan/field.h"
 
@@ -161,8 +162,7 @@ TreeField::TreeField(SharedForest shared, std::vector<ModelForest> models)
     for_each_patch([&](std::size_t leaf, std::size_t model) { lists.models[lists.starts[leaf + 1]++] = model; });
   });
   for (std::size_t model = 0; model < models_.size(); ++model) {
-    weights_[static_cast<Eigen::Index>(model)] =
-        1 / static_cast<float>(1 + models_[model].leaves.size() / trees_.size());
+    weights_[static_cast<Eigen::Index>(model)] = shareOf(trees_.size(), trees_.size() + models_[model].leaves.size());
     models_[model].leaves = std::vector<std::uint16_t>();
   }
   if (!models_.empty()) weights_ /= weights_.mean();

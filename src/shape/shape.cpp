@@ -7,6 +7,15 @@ namespace {
 
 constexpr std::size_t kMeshSamples = 8192, kCloudSamples = 6144;
 
+constexpr std::size_t kProbes = 512;
+
+Contact onDisc(const Eigen::Vector3f& point, const SurfacePoint& centre, float radius) {
+  const Eigen::Vector3f offset = point - centre.at;
+  const float height = offset.dot(centre.normal), across2 = offset.squaredNorm() - height * height;
+  const float beyond = std::sqrt(std::max(across2, radius * radius)) - radius;
+  return {point - height * centre.normal, centre.normal, std::sqrt(height * height + beyond * beyond)};
+}
+
 }  // namespace
 
 std::vector<Eigen::Vector3d> thinned(const std::vector<Eigen::Vector3d>& points, std::size_t count) {
@@ -20,13 +29,18 @@ std::vector<Eigen::Vector3d> thinned(const std::vector<Eigen::Vector3d>& points,
 }
 
 Shape::Shape(const Geometry& geometry) : triangles_(geometry.triangles), sha256_(geometry.sha256) {
-  if (!isMesh()) {
+  if (isMesh()) {
+    frame_ = frameOf(geometry);
+    vertices_ = frame_.inward(geometry.points);
+    samples_ = sampleMesh(vertices_, triangles_, kMeshSamples);
+  } else {
     adoptCloud(geometry.points);
-    return;
   }
-  frame_ = frameOf(geometry);
-  vertices_ = frame_.inward(geometry.points);
-  samples_ = sampleMesh(vertices_, triangles_, kMeshSamples);
+  probes_.resize(kProbes / kProbesPerBlock);
+  for (std::size_t i = 0; i < kProbes; ++i) {
+    setLane(probes_[i / kProbesPerBlock].at, i, samples()[i % samples().size()].at);
+    setLane(probes_[i / kProbesPerBlock].normal, i, samples()[i % samples().size()].normal);
+  }
 }
 
 void Shape::adoptCloud(const std::vector<Eigen::Vector3d>& points) {
@@ -63,6 +77,25 @@ std::optional<Contact> Shape::touch(const Eigen::Vector3f& point, float reach) c
   const std::optional<TriangleHit> hit = tree.closest(point, reach);
   if (!hit) return std::nullopt;
   return Contact{point - Eigen::Vector3f(hit->offset.data()), tree.normal(hit->index), std::sqrt(hit->distance2)};
+}
+
+void Shape::touchRoughly(const ProbeBlock& probes, const Eigen::AffineCompact3f& pose, float scale,
+                         ContactBlock& contacts) const {
+  const ProximityGrid& grid = grid_.get([this] { return ProximityGrid(positionsOf(samples())); });
+  kernels::touchGrid(grid.layout(), grid.cells(), samples()[0].at.data(), pose.data(), scale, probes, contacts);
+}
+
+void Shape::touchExactly(const ProbeBlock& probes, const Eigen::AffineCompact3f& pose, float scale, float reach,
+                         ContactBlock& contacts) const {
+  for (std::size_t i = 0; i < kProbesPerBlock; ++i) {
+    const Eigen::Vector3f point = pose * laneOf(probes.at, i);
+    const Contact contact = touch(point, reach).value_or(Contact{point, Eigen::Vector3f::Zero(), kFarAway});
+    setLane(contacts.at, i, contact.at);
+    setLane(contacts.normal, i, contact.normal);
+    contacts.height[i] = contact.normal.dot(point - contact.at);
+    contacts.distance[i] = contact.distance;
+    contacts.facing[i] = contact.normal.dot(pose.linear() * laneOf(probes.normal, i)) / scale;
+  }
 }
 
 std::optional<Eigen::Vector3f> Shape::standIn(const Eigen::Vector3f& point, float reach) const {

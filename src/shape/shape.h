@@ -44,22 +44,17 @@ class Shape {
   /// A cloud's nearest point, if `point` is over the piece of surface that it stands for.
   std::optional<Eigen::Vector3f> standIn(const Eigen::Vector3f& point, float reach) const;
 
-  /// Like touch, from the samples alone, in a single look-up. It is good to about 2% of the radius.
-  std::optional<Contact> touchRoughly(const Eigen::Vector3f& point) const {
-    const ProximityGrid& grid = grid_.get([this] { return ProximityGrid(positionsOf(samples())); });
-    const std::uint16_t index = grid.near(point);
-    if (index == ProximityGrid::kNone) return std::nullopt;
-    return onDisc(point, samples()[index], 1.2F * grid.cell());
-  }
+  /// The first samples, for touching another shape many at a time. A shape with few samples repeats them.
+  const std::vector<ProbeBlock>& probes() const { return probes_; }
+
+  /// Where another shape's probes, moved by a pose of that scale, meet this one. Rough contacts come from the samples
+  /// in a single look-up, and are good to about 2% of the radius.
+  void touchRoughly(const ProbeBlock& probes, const Eigen::AffineCompact3f& pose, float scale,
+                    ContactBlock& contacts) const;
+  void touchExactly(const ProbeBlock& probes, const Eigen::AffineCompact3f& pose, float scale, float reach,
+                    ContactBlock& contacts) const;
 
  private:
-  static Contact onDisc(const Eigen::Vector3f& point, const SurfacePoint& centre, float radius) {
-    const Eigen::Vector3f offset = point - centre.at;
-    const float height = offset.dot(centre.normal), across2 = offset.squaredNorm() - height * height;
-    const float beyond = std::sqrt(std::max(across2, radius * radius)) - radius;
-    return {point - height * centre.normal, centre.normal, std::sqrt(height * height + beyond * beyond)};
-  }
-
   void adoptCloud(const std::vector<Eigen::Vector3d>& points);
 
   Frame frame_;
@@ -67,6 +62,7 @@ class Shape {
   std::vector<Triangle> triangles_;
   std::string sha256_;
   Samples samples_;
+  std::vector<ProbeBlock> probes_;
   PointTree cloud_;
   Lazy<TriangleTree> tree_;
   Lazy<ProximityGrid> grid_;

@@ -2,8 +2,6 @@
 
 #include <Eigen/Geometry>
 
-#include "spatial/grid_kernels.h"
-
 namespace pcl_copydetect {
 
 ProximityGrid::ProximityGrid(const Points& points) {
@@ -13,14 +11,14 @@ ProximityGrid::ProximityGrid(const Points& points) {
   for (const Eigen::Vector3f& point : points) box.extend(point);
   // The margin also keeps one row's distances from spreading into the next.
   const auto size_for = [&](float cell) -> Eigen::Array3f { return box.sizes().array() / cell + 2 * kGridReach + 1; };
-  cell_ = 0.035F;
-  while (size_for(cell_).prod() > kMostCells) cell_ *= 1.05F;
-  per_cell_ = 1 / cell_;
-  size_ = size_for(cell_).cast<int>();
-  corner_ = box.min().array() - (kGridReach + 0.001F) * cell_;
+  float side = 0.035F;
+  while (size_for(side).prod() > kMostCells) side *= 1.05F;
+  per_cell_ = 1 / side;
+  size_ = size_for(side).cast<int>();
+  corner_ = box.min().array() - (kGridReach + 0.001F) * side;
 
   const std::size_t count = size_.prod(), layer = std::size_t{1} * size_.x() * size_.y(), pad = kGridReach * layer + 16;
-  constexpr std::int32_t kEmpty = 100 * kCellStep + kNone;
+  constexpr std::int32_t kEmpty = 100 * kCellStep + kNoPoint;
   std::vector<std::int32_t> first(count + 2 * pad, kEmpty), second(first);
   for (std::size_t i = 0; i < points.size(); ++i) {
     const Eigen::Array3f at = (points[i] - corner_).array() * per_cell_;
@@ -32,7 +30,7 @@ ProximityGrid::ProximityGrid(const Points& points) {
   kernels::spreadAlong(&first[pad], &second[pad], count, 1);
   kernels::spreadAlong(&second[pad], &first[pad], count, size_.x());
   kernels::spreadAlong(&first[pad], &second[pad], count, static_cast<std::ptrdiff_t>(layer));
-  nearest_.assign(&second[pad], &second[pad + count]);
+  nearest_.assign(&second[pad], &second[pad + count + 1]);
 }
 
 }  // namespace pcl_copydetect

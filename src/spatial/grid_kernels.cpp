@@ -5,10 +5,56 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
+#include "spatial/simd-inl.h"
+
 HWY_BEFORE_NAMESPACE();
 namespace pcl_copydetect::HWY_NAMESPACE {
 
-namespace hn = hwy::HWY_NAMESPACE;
+HWY_INLINE void store(const Vec3<Sixteen>& vectors, Columns<kProbesPerBlock>& columns, std::size_t i) {
+  hn::Store(vectors.x, Sixteen(), &columns[0][i]);
+  hn::Store(vectors.y, Sixteen(), &columns[1][i]);
+  hn::Store(vectors.z, Sixteen(), &columns[2][i]);
+}
+
+void touchGrid(const GridLayout& layout, const std::uint16_t* cells, const float* points, const float* pose,
+               float scale, const ProbeBlock& probes, ContactBlock& contacts) {
+  const Sixteen d;
+  const hn::RebindToSigned<Sixteen> whole;
+  const auto zero = hn::Zero(d), radius = hn::Set(d, 1.2F / layout.per_cell);
+  const auto turned = [&](const Vec3<Sixteen>& v, const Vec3<Sixteen>& shift) HWY_ATTR {
+    return mulAdd(splat(d, pose), v.x, mulAdd(splat(d, pose + 3), v.y, mulAdd(splat(d, pose + 6), v.z, shift)));
+  };
+  for (std::size_t i = 0; i < kProbesPerBlock; i += hn::Lanes(d)) {
+    const auto probe = turned(load(d, probes.at, i), splat(d, pose + 9));
+    const auto place = (probe - splat(d, layout.corner.data())) * hn::Set(d, layout.per_cell);
+    auto inside = hn::FirstN(d, kProbesPerBlock);
+    auto cell = hn::Zero(whole);
+    std::size_t axis = 3;
+    for (const Floats along : {place.z, place.y, place.x}) {
+      const std::int32_t size = layout.size[--axis];
+      inside = hn::And(inside, hn::And(along >= zero, along < hn::Set(d, static_cast<float>(size))));
+      cell = cell * hn::Set(whole, size) + hn::ConvertTo(whole, hn::IfThenElseZero(inside, along));
+    }
+    const auto index = hn::And(hn::GatherOffset(whole, reinterpret_cast<const std::int32_t*>(cells), cell + cell),
+                               hn::Set(whole, kNoPoint));
+    const auto found = hn::AndNot(hn::RebindMask(d, index == hn::Set(whole, kNoPoint)), inside);
+    const auto first = hn::IfThenElseZero(hn::RebindMask(whole, found), index * hn::Set(whole, 6));
+    const auto three = [&](const float* from) HWY_ATTR {
+      return Vec3<Sixteen>{hn::GatherIndex(d, from, first), hn::GatherIndex(d, from + 1, first),
+                           hn::GatherIndex(d, from + 2, first)};
+    };
+    const auto offset = probe - three(points), normal = three(points + 3);
+    const auto height = dot(offset, normal);
+    const auto beyond = hn::Sqrt(hn::Max(hn::NegMulAdd(height, height, dot(offset, offset)), radius * radius)) - radius;
+    store(probe - normal * height, contacts.at, i);
+    store(normal, contacts.normal, i);
+    hn::Store(height, d, &contacts.height[i]);
+    hn::Store(hn::IfThenElse(found, hn::Sqrt(hn::MulAdd(height, height, beyond * beyond)), hn::Set(d, kFarAway)), d,
+              &contacts.distance[i]);
+    hn::Store(dot(normal, turned(load(d, probes.normal, i), {zero, zero, zero})) * hn::Set(d, 1 / scale), d,
+              &contacts.facing[i]);
+  }
+}
 
 void spreadAlong(const std::int32_t* in, std::int32_t* out, std::size_t count, std::ptrdiff_t stride) {
   const hn::CappedTag<std::int32_t, 16> d;
@@ -28,7 +74,13 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace pcl_copydetect {
 
+HWY_EXPORT(touchGrid);
 HWY_EXPORT(spreadAlong);
+
+void kernels::touchGrid(const GridLayout& layout, const std::uint16_t* cells, const float* points, const float* pose,
+                        float scale, const ProbeBlock& probes, ContactBlock& contacts) {
+  HWY_DYNAMIC_DISPATCH(touchGrid)(layout, cells, points, pose, scale, probes, contacts);
+}
 
 void kernels::spreadAlong(const std::int32_t* in, std::int32_t* out, std::size_t count, std::ptrdiff_t stride) {
   HWY_DYNAMIC_DISPATCH(spreadAlong)(in, out, count, stride);

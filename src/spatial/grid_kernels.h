@@ -1,9 +1,36 @@
 #pragma once
 
-#include <cstddef>
-#include <cstdint>
+#include "spatial/tree_kernels.h"
 
-namespace pcl_copydetect::kernels {
+namespace pcl_copydetect {
+
+constexpr std::size_t kProbesPerBlock = 16;
+constexpr std::uint16_t kNoPoint = UINT16_MAX;
+
+struct GridLayout {
+  Float3 corner;
+  float per_cell;
+  std::array<std::int32_t, 3> size;
+};
+
+/// Points of a surface with their normals, side by side.
+struct alignas(64) ProbeBlock {
+  Columns<kProbesPerBlock> at, normal;
+};
+
+/// Where probes meet another surface. Those that meet nothing have a distance of kFarAway.
+struct alignas(64) ContactBlock {
+  Columns<kProbesPerBlock> at, normal;
+  /// Along the normal; in all; and the cosine between the two normals.
+  std::array<float, kProbesPerBlock> height, distance, facing;
+};
+
+namespace kernels {
+
+/// Moves the probes by `pose`, 3 x 4 by columns and of that `scale`, and finds for each the nearest place on a disc
+/// around its cell's point. `cells` is readable one past its end. Each of `points` is a place and a normal.
+void touchGrid(const GridLayout& layout, const std::uint16_t* cells, const float* points, const float* pose,
+               float scale, const ProbeBlock& probes, ContactBlock& contacts);
 
 constexpr std::ptrdiff_t kGridReach = 5;
 /// A cell holds a squared distance, in steps of this, above a point's index.
@@ -13,4 +40,5 @@ constexpr std::int32_t kCellStep = 1 << 22;
 /// to the next multiple of 16.
 void spreadAlong(const std::int32_t* in, std::int32_t* out, std::size_t count, std::ptrdiff_t stride);
 
-}  // namespace pcl_copydetect::kernels
+}  // namespace kernels
+}  // namespace pcl_copydetect

@@ -5,11 +5,6 @@
 namespace pcl_copydetect {
 namespace {
 
-template <std::size_t Width>
-void setLane(Columns<Width>& columns, std::size_t index, const Eigen::Vector3f& vector) {
-  for (int axis = 0; axis < 3; ++axis) columns[axis][index % Width] = vector[axis];
-}
-
 BoxLevels stack(std::vector<Eigen::AlignedBox3f> boxes) {
   const Eigen::AlignedBox3f nowhere(Eigen::Vector3f::Constant(kFarAway));
   BoxLevels levels;
@@ -40,7 +35,8 @@ PointTree::PointTree(const Points& ordered) : size_(ordered.size()), leaves_(chu
 
 std::size_t PointTree::nearest(const Eigen::Vector3f& query, float reach, Neighbour* neighbours,
                                std::size_t count) const {
-  std::fill_n(neighbours, count, Neighbour{UINT32_MAX, std::min(reach * reach, kFarAway)});
+  if (!isSearchable(query)) return 0;
+  std::fill_n(neighbours, count, Neighbour{UINT32_MAX, std::min(kFarAway, reach * reach)});
   kernels::nearestPoints(boxes_, leaves_.data(), query.data(), neighbours, count);
   while (count > 0 && neighbours[count - 1].index == UINT32_MAX) --count;
   return count;

@@ -110,7 +110,52 @@ TEST(Compare, UnrelatedShapesAreNeverFlagged) {
   }
 }
 
+TEST(Compare, GearsMustAgreeOnTheirTeeth) {
+  const auto gear = [](int teeth, double height) {
+    std::vector<Eigen::Vector2d> outline(4 * teeth);
+    for (int i = 0; i < 4 * teeth; ++i) {
+      outline[i] =
+          Eigen::Rotation2Dd(M_PI * i / (2 * teeth)) * Eigen::Vector2d(1 + (i % 4 < 2 ? 2.0 : -2.0) / teeth, 0);
+    }
+    return samples::prism(outline, height);
+  };
+  for (const double height : {0.03, 0.1, 0.3}) {
+    for (const int teeth : {24, 40, 60}) {
+      EXPECT_LT(verdictOf(gear(teeth, height), gear(teeth + 2, height)), Verdict::kPartial) << teeth << " " << height;
+      EXPECT_EQ(verdictOf(gear(teeth, height), transformed(gear(teeth, height), randomPose(1))), Verdict::kCopy)
+          << teeth << " " << height;
+    }
+  }
+}
+
+TEST(Compare, BlanksMustAgreeOnTheirRelief) {
+  const auto coin = [](std::uint64_t seed) {
+    return samples::sheet(80, 80, [&](double u, double v) {
+      const bool raised = scramble(seed * 1000 + static_cast<int>(u * 10) * 11 + static_cast<int>(v * 10)) % 5 == 0;
+      return Eigen::Vector3d(u, v, raised ? 0.02 : 0);
+    });
+  };
+  EXPECT_LT(verdictOf(coin(1), coin(2)), Verdict::kPartial);
+  EXPECT_LT(verdictOf(coin(1), cloudOf(coin(2), 9000, 1)), Verdict::kPartial);
+  EXPECT_LT(verdictOf(cloudOf(coin(1), 9000, 2), cloudOf(coin(2), 9000, 1)), Verdict::kPartial);
+  EXPECT_EQ(verdictOf(coin(1), cloudOf(coin(1), 9000, 1)), Verdict::kCopy);
+}
+
+TEST(Compare, GentleTerrainIsNotPlain) {
+  for (int i = 0; i < 6; ++i) {
+    const Geometry land = samples::sheet(50, 50, [&](double u, double v) {
+      return Eigen::Vector3d(u, v, 0.03 * std::sin(9 * u + 2 * v + i) + 0.02 * std::sin((5 + i) * v - 13 * u * v));
+    });
+    EXPECT_EQ(verdictOf(land, cloudOf(land, 8000, 1)), Verdict::kCopy) << i;
+  }
+}
+
 TEST(Compare, PlainShapesThatCoincideAreInconclusive) {
+  const auto cone = [](int sides) {
+    return samples::sheet(1, sides, [](double u, double v) {
+      return Eigen::Vector3d(u * std::cos(2 * M_PI * v), u * std::sin(2 * M_PI * v), 2 * u);
+    });
+  };
   const auto plane = [](int cells) {
     return samples::sheet(cells, cells, [](double u, double v) { return Eigen::Vector3d(2 * u, v, 0); });
   };
@@ -118,12 +163,15 @@ TEST(Compare, PlainShapesThatCoincideAreInconclusive) {
                                                          {samples::box({1, 1, 1}), samples::box({1, 1, 1})},
                                                          {samples::ball(20), samples::ball(31)},
                                                          {samples::tube(1, 3, 32), samples::tube(1, 3, 50)},
+                                                         {cone(40), cone(64)},
                                                          {plane(1), plane(7)}};
   for (std::size_t i = 0; i < pairs.size(); ++i) {
     const Geometry query = transformed(pairs[i].second, randomPose(i, 2));
     EXPECT_EQ(verdictOf(pairs[i].first, query), Verdict::kInconclusive) << i;
     EXPECT_EQ(verdictOf(pairs[i].first, cloudOf(query, 6000, 1, 0.002)), Verdict::kInconclusive) << i;
     EXPECT_EQ(verdictOf(cloudOf(pairs[i].first, 5000, 2), cloudOf(query, 6000, 1)), Verdict::kInconclusive) << i;
+    EXPECT_LT(verdictOf(cloudOf(pairs[i].first, 8000, 2, 0.008), cloudOf(query, 8000, 1, 0.016)), Verdict::kPartial)
+        << i;
     EXPECT_THAT(describe(compare(pairs[i].first, query)), HasSubstr("plain"));
   }
 }

@@ -6,6 +6,7 @@
 #include <assimp/Exporter.hpp>
 #include <assimp/Importer.hpp>
 
+#include "read/isolation.h"
 #include "support/support.h"
 
 #ifdef WITH_STEP
@@ -83,6 +84,10 @@ TEST_F(Modules, SceneFormatsAreCopiesOfTheirSource) {
     const std::string cut = save("cut-" + file, contentOf(file).substr(0, 2000));
     EXPECT_THAT(errorOf([&] { readGeometry(cut); }), HasSubstr(cut));
   }
+}
+
+TEST_F(Modules, AReaderThatCrashesGivesAnError) {
+  EXPECT_THAT(errorOf([] { readInChildProcess([]() -> Geometry { std::abort(); }, 0); }), HasSubstr("crashed"));
 }
 
 #ifdef WITH_STEP

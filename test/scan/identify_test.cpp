@@ -53,7 +53,10 @@ TEST_F(Scans, NameTheirModelAsTheyCome) {
     for (const Candidate& candidate : identifier.identify(scanOf(model + 50, model))) EXPECT_FALSE(candidate.verified);
   }
   expectFound(identifier.identify(scanOf(2, 1), {10, 1 / 0.08}), 2, placeOf(1));
-  EXPECT_FALSE(identifier.identify(scanOf(2, 1), {10, 2 / 0.08}).at(0).verified);
+  for (const double wrong : {2 / 0.08, 1e30, 1e-30}) {
+    EXPECT_FALSE(identifier.identify(scanOf(2, 1), {10, wrong}).at(0).verified);
+    EXPECT_FALSE(identifier.identify(modelNumber(2), {10, wrong}).at(0).verified);
+  }
 
   Geometry spoilt = attacked(scanOf(4, 1), {"crop-20"});
   for (std::size_t i = 0; i < spoilt.points.size(); i += 40) spoilt.points[i] *= i % 80 == 0 ? 1.3 : NAN;

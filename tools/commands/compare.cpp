@@ -55,33 +55,24 @@ void write(const Results& results, const Pair& files, const Comparison& result, 
   }
 }
 
-void saveAligned(const std::string& file, const Pair& files, const Match& match) {
-  const Geometry query = readGeometry(files[1]);
-  writeGeometry(file, transformed(query, match.transform),
-                {{"distance", distancesToModel(readGeometry(files[0]), query, match.transform)}});
-}
-
 }  // namespace
 
 int compare(const Arguments& arguments) {
   CommandLine line("pcl_copydetect compare (MODEL QUERY | --pairs FILE) [options]",
                    "Says whether QUERY is a copy of MODEL: copy, partial, different or inconclusive.",
                    "pcl_copydetect compare original.stl upload.obj --report evidence.html");
-  std::string list, aligned;
+  std::string list;
   line.option("pairs", "FILE", list, "compare the pairs in FILE: a model, a tab and a query on each line");
-  line.option("aligned", "FILE", aligned, "save the query on the model, with each point's distance, as PLY or PCD");
-  Reporting report(line);
+  Reporting report(line, true);
   Results results(line);
   PaperChoice paper(line);
   const Arguments files = line.parse(arguments, 0, 2);
   require(files.size() == (line.given("pairs") ? 0 : 2), "compare takes either MODEL and QUERY, or --pairs FILE");
-  require(!line.given("pairs") || !(line.given("aligned") || line.given("draw")),
-          "--aligned and --draw are for a single pair");
-  requireNewOutput(aligned, files);
+  require(!line.given("pairs") || !line.given("draw"), "--draw is for a single pair");
   paper.check(line);
-  require(!report.wanted() || paper.method() != CompareMethod::kPaper,
+  require(!line.given("report") || paper.method() != CompareMethod::kPaper,
           "the paper's verdicts are no evidence, and get no --report");
-  report.check();
+  report.check(files, files.size() / 2);
   results.begin(paper.columns());
 
   const std::vector<Pair> pairs = files.empty() ? readPairs(list) : std::vector<Pair>{{files[0], files[1]}};
@@ -91,7 +82,6 @@ int compare(const Arguments& arguments) {
     write(results, pairs[i], result, paper, files.empty());
     results.note(result);
     report.add({pairs[i][1], Reporting::file(pairs[i][0]), Reporting::file(pairs[i][1]), Match(result)});
-    if (!aligned.empty()) saveAligned(aligned, pairs[i], result);
     paper.draw(pairs[i][0], pairs[i][1], result);
   };
   runBatch(

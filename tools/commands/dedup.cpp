@@ -40,15 +40,19 @@ int dedup(const Arguments& arguments) {
   line.option("against", "PATH", against, "show only groups that also have a file from here; may be repeated");
   line.option("catalogue", "FILE", catalogue,
               "index the files here, so that a repeated or killed job need not read them all again");
-  Reporting report(line);
+  Reporting report(line, false);
   Results results(line);
   const Arguments paths = line.parse(arguments, 1, CommandLine::kMany);
-  report.check();
+  report.check(paths, 0);
 
   Ranks ranks;
   if (ranks.cluster().leads()) results.begin({"group"});
   DedupJob job{ranks.findFiles(paths), std::nullopt};
   if (!against.empty()) job.against = ranks.findFiles(against);
+  job.on_linked = [&](const std::string& path, const std::string& other) {
+    if (ranks.cluster().leads())
+      tell(fmt::format("{} and {} are links to one file, which is in both sets", path, other));
+  };
   std::optional<Shards> shards;
   if (!catalogue.empty()) job.catalogue = &shards.emplace(catalogue, ranks.cluster(), Catalogue::Open::kOrCreate);
   const std::vector<DuplicateGroup> groups =

@@ -66,7 +66,7 @@ int identify(const Arguments& arguments) {
   line.option("scale", "S", scale, "model units per scan unit: 1000 for models in mm and scans in m");
   line.flag("scene", scene, "remove the supporting plane, and identify each object on it");
   line.option("method", "NAME", method, "default, or the paper's retriever alone: rtf or rtf-unary");
-  Reporting report(line);
+  Reporting report(line, true);
   line.flag("json", json, "write one JSON object a line");
   const Arguments paths = line.parse(arguments, 2, CommandLine::kMany);
   const std::map<std::string, ScanMethod> methods{
@@ -74,13 +74,13 @@ int identify(const Arguments& arguments) {
   require(methods.count(method) > 0, "--method must be default, rtf or rtf-unary");
   require(top > 0, "--top must be positive");
   require(!line.given("scale") || (scale > 0 && std::isfinite(scale)), "--scale must be positive");
-  report.check();
   const IdentifyOptions options{static_cast<std::size_t>(top), scale > 0 ? std::optional(scale) : std::nullopt,
                                 methods.at(method)};
 
   const Catalogue catalogue(paths[0]);
   const std::vector<FoundFile> scans = findFiles({paths.begin() + 1, paths.end()}, complain);
   if (scans.empty()) return kDone;
+  report.check(paths, scans.size());
   const Identifier identifier(catalogue, showProgress("training"));
   const auto identify_file = [&](const std::string& file) {
     Geometry scan = readGeometry(file);

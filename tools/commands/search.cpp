@@ -45,15 +45,16 @@ int search(const Arguments& arguments) {
       "pcl_copydetect search protected.db uploads/ --csv > findings.csv");
   int top = 10;
   line.option("top", "K", top, "the most matches for a query (default 10)");
-  Reporting report(line);
+  Reporting report(line, true);
   Results results(line);
   const Arguments paths = line.parse(arguments, 2, CommandLine::kMany);
   require(top > 0, "--top must be positive");
-  report.check();
   const auto queries = std::find_if_not(paths.begin() + 1, paths.end(), Shards::exist);
   require(queries != paths.end(), "there is no query after the catalogues");
 
   Ranks ranks;
+  const std::vector<FoundFile> files = ranks.findFiles({queries, paths.end()});
+  report.check(paths, files.size());
   std::vector<Shards> catalogues;
   for (auto name = paths.begin(); name != queries; ++name)
     catalogues.emplace_back(*name, ranks.cluster(), Catalogue::Open::kExisting);
@@ -67,8 +68,7 @@ int search(const Arguments& arguments) {
       report.add({query, {hit.model, load}, Reporting::file(query), Match(hit)});
     }
   };
-  searchFiles(catalogues, ranks.cluster(), ranks.findFiles({queries, paths.end()}), top, deliver, complain,
-              ranks.progress("searching"));
+  searchFiles(catalogues, ranks.cluster(), files, top, deliver, complain, ranks.progress("searching"));
   if (ranks.cluster().leads()) report.write("Search for copies");
   return results.finish();
 }

@@ -15,9 +15,11 @@ class Ranks {
   Progress progress(std::string doing) const { return cluster_->leads() ? showProgress(std::move(doing)) : Progress(); }
 
   std::vector<FoundFile> findFiles(const Arguments& paths) const {
-    return pcl_copydetect::findFiles(paths, [&](const std::string& message) {
+    std::vector<FoundFile> files = pcl_copydetect::findFiles(paths, [&](const std::string& message) {
       if (cluster_->leads()) complain(message);
     });
+    if (files.empty() && cluster_->leads()) tell("no 3D files were found");
+    return files;
   }
 
  private:

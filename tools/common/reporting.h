@@ -5,14 +5,14 @@
 
 namespace pcl_copydetect::tools {
 
-/// The --report option.
+/// The options --report and --aligned.
 class Reporting {
  public:
-  explicit Reporting(CommandLine& line);
+  Reporting(CommandLine& line, bool with_aligned);
 
-  /// Refuses a name that cannot be written before the job is done, and not after.
-  void check() const;
-  bool wanted() const { return !file_.empty(); }
+  /// Refuses what cannot be written before the job is done, and not after.
+  void check(const Arguments& inputs, std::size_t queries) const;
+  bool wanted() const { return !file_.empty() || !aligned_.empty(); }
 
   void add(ReportItem item);
   void write(const std::string& title) const;
@@ -20,7 +20,9 @@ class Reporting {
   static ReportSide file(const std::string& path);
 
  private:
-  std::string file_;
+  void saveAligned() const;
+
+  std::string file_, aligned_;
   std::vector<ReportItem> items_;
 };
 

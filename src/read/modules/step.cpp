@@ -4,12 +4,9 @@
 #include <BRepMesh_IncrementalMesh.hxx>
 #include <BRep_Tool.hxx>
 #include <Bnd_Box.hxx>
-#include <Message.hxx>
-#include <Message_Messenger.hxx>
 #include <STEPControl_Reader.hxx>
 #include <TopExp_Explorer.hxx>
 #include <TopoDS.hxx>
-#include <mutex>
 #include <sstream>
 
 #include "read/formats.h"
@@ -20,10 +17,6 @@ namespace {
 TopoDS_Shape parse(std::string_view bytes) {
   if (bytes.substr(0, 1024).find("ISO-10303-21") == std::string_view::npos) throw Error("is not a STEP file");
   if (bytes.rfind("END-ISO-10303-21") == std::string_view::npos) throw Error("is truncated: its end mark is missing");
-  // The translator keeps global state, and prints unless told not to.
-  static std::mutex mutex;
-  const std::lock_guard<std::mutex> lock(mutex);
-  Message::DefaultMessenger()->ChangePrinters().Clear();
   STEPControl_Reader reader;
   std::istringstream stream{std::string(bytes)};
   if (reader.ReadStream("", stream) != IFSelect_RetDone) throw Error("is not valid STEP");
