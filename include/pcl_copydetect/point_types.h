@@ -15,7 +15,7 @@ namespace pcl_copydetect {
 
 /// A scale-invariant spin image; see SpinImage.
 struct SisiSignature128 {
-  float histogram[128] = {};  // NOLINT(*-avoid-c-arrays): as PCL's fields must be
+  float histogram[128] = {};  // as PCL's fields must be
 
   static constexpr int descriptorSize() { return 128; }
 };

@@ -45,7 +45,7 @@ struct Side {
     const float across_scale = from_query ? scale : 1 / scale, limit = reach * unit;
     const Eigen::Matrix3f normal_to_model = scale * across.linear().transpose();
     distances.clear();
-    ContactBlock contacts;  // NOLINT(*-member-init): filled before it is read
+    ContactBlock contacts;  // filled before it is read
     for (std::size_t block = 0; block < how.samples / kProbesPerBlock; ++block) {
       how.exact ? onto.touchExactly(from.probes()[block], across, across_scale, limit, contacts)
                 : onto.touchRoughly(from.probes()[block], across, across_scale, contacts);
@@ -78,7 +78,7 @@ struct Side {
 float roughCover(const Shape& from, const Shape& onto, const Pose& across, float scale, std::size_t samples,
                  float reach, float to_beat) {
   float total = 0;
-  ContactBlock contacts;  // NOLINT(*-member-init): filled before it is read
+  ContactBlock contacts;  // filled before it is read
   for (std::size_t done = 0; done < samples; done += kProbesPerBlock) {
     if (total + 1 < to_beat * static_cast<float>(done)) return 0;
     onto.touchRoughly(from.probes()[done / kProbesPerBlock], across, scale, contacts);

@@ -4,8 +4,8 @@
 #include <utility>
 
 #include "base/statistics.h"
-#include "catalogue/packing.h"
 #include "read/module.h"
+#include "shape/mesh.h"
 #include "shape/shape.h"
 
 namespace pcl_copydetect::edits {

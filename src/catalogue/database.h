@@ -58,7 +58,7 @@ class Database {
 
   /// Differs after every change by another connection, and after a failed one or a replacement here. Caches depend on
   /// it.
-  std::int64_t state() { return number("PRAGMA data_version") + (upheavals_ << 32); }  // NOLINT(*-signed-bitwise)
+  std::int64_t state() { return number("PRAGMA data_version") + (upheavals_ << 32); }
 
  private:
   template <typename Value>

@@ -3,6 +3,7 @@
 #include <meshoptimizer.h>
 
 #include "base/bytes.h"
+#include "shape/mesh.h"
 
 namespace pcl_copydetect {
 namespace {
@@ -18,17 +19,6 @@ struct Header {
 };
 
 }  // namespace
-
-std::vector<Triangle> simplified(const Points& vertices, const std::vector<Triangle>& triangles, std::size_t count,
-                                 float error) {
-  if (triangles.size() <= count) return triangles;
-  std::vector<Triangle> fewer(triangles.size());
-  const std::size_t corners =
-      meshopt_simplify(fewer[0].data(), triangles[0].data(), 3 * triangles.size(), vertices[0].data(), vertices.size(),
-                       sizeof vertices[0], 3 * count, error, 0);
-  fewer.resize(corners / 3);
-  return fewer.empty() ? triangles : fewer;
-}
 
 std::string pack(const Shape& shape) {
   Eigen::AlignedBox3f box;

@@ -14,8 +14,4 @@ std::string pack(const Shape& shape);
 /// In the coordinates of the file that the shape came from.
 Geometry unpack(std::string_view bytes);
 
-/// Fewer triangles on the same vertices, down to `count` if that moves the surface by under `error` of its extent.
-std::vector<Triangle> simplified(const Points& vertices, const std::vector<Triangle>& triangles, std::size_t count,
-                                 float error);
-
 }  // namespace pcl_copydetect

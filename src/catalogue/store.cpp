@@ -10,7 +10,6 @@
 namespace pcl_copydetect {
 namespace {
 
-constexpr std::size_t kStoredKeys = 96;
 /// A key that more models have says nothing about any of them.
 constexpr std::size_t kMostHolders = 48;
 constexpr std::size_t kBallHits = 8, kBallLeaves = 8, kWholeLeaves = 24;
@@ -25,22 +24,6 @@ StoredModel modelFrom(SQLite::Statement& row) {
 }
 
 }  // namespace
-
-Record::Record(std::string name, const Geometry& cleaned_geometry, std::string stamp) {
-  const Described shape(cleaned_geometry);
-  model = {{std::move(name), shape.sha256(), cleaned_geometry.points.size(), cleaned_geometry.triangles.size()},
-           0,
-           std::move(stamp),
-           wholeCodes(shape)};
-  packed = pack(shape);
-  keys = triangleKeys(shape, 2 * kStoredKeys);
-  std::unordered_set<std::uint32_t> seen;
-  keys.erase(
-      std::remove_if(keys.begin(), keys.end(), [&](const TriangleKey& key) { return !seen.insert(key.key).second; }),
-      keys.end());
-  keys.resize(std::min(keys.size(), kStoredKeys));
-  for (const Ball& ball : shape.sparse()) balls.push_back({ball.code, placeOf(ball)});
-}
 
 struct Store::Tables {
   Tables(const std::optional<std::filesystem::path>& file, bool create) : database(file, create) {}

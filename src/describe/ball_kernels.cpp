@@ -125,7 +125,7 @@ HWY_INLINE void flush(Block& block, BallHarmonics& sums) {
 void expandBall(const PointLeaf* leaves, std::size_t count, float radius, const float* centre, BallMoments& moments,
                 BallHarmonics& harmonics) {
   const Sixteen d;
-  Block block;  // NOLINT(*-member-init): filled as far as it is read
+  Block block;  // filled as far as it is read
   block.size = 0;
   block.moments = {};
   harmonics = {};

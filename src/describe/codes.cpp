@@ -6,7 +6,7 @@ namespace pcl_copydetect {
 
 void setLane(CodeBlock& block, std::size_t lane, const Code& code) {
   for (std::size_t k = 0; k < kCodeSize; ++k) {
-    block.pairs[k / 2][2 * lane + k % 2] = code[k];  // NOLINT(*-signed-char-misuse, cert-str34-c): a number
+    block.pairs[k / 2][2 * lane + k % 2] = code[k];  // NOLINT(*-signed-char-misuse): a number
     block.norms2[lane] += code[k] * code[k];
   }
 }
@@ -20,7 +20,7 @@ void CodeSet::add(const Code& code, std::uint64_t label) {
 void CodeSet::improve(const Code& query, std::size_t count, std::vector<CodeHit>& hits) const {
   // Short runs let the limit tighten early, after which few codes pass it.
   constexpr std::size_t kRun = 16 * kCodesPerBlock;
-  std::array<std::int32_t, kRun + kCodesPerBlock> distances2, passed;  // NOLINT(*-member-init): written before read
+  std::array<std::int32_t, kRun + kCodesPerBlock> distances2, passed;  // written before read
   for (std::size_t first = 0, run = 0; first < size(); first += run) {
     run = std::min(size() - first, hits.size() < count ? 2 * kCodesPerBlock : kRun);
     kernels::codeDistances(&blocks_[first / kCodesPerBlock], (run + kCodesPerBlock - 1) / kCodesPerBlock, query,

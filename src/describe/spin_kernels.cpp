@@ -42,8 +42,8 @@ void spin(const PointLeaf* leaves, const std::uint32_t* near, std::size_t count,
   const auto zero = hn::Zero(d), one = hn::Set(d, 1);
   // A point's four shares lie side by side under its lowest bin, so that one addition stores them.
   alignas(64) std::array<std::array<float, 4>, kSpinRings * kSpinHeights> shares{};
-  alignas(64) std::array<std::array<float, 4>, kPointsPerLeaf> own;  // NOLINT(*-member-init)
-  alignas(64) std::array<std::int32_t, kPointsPerLeaf> bins;         // NOLINT(*-member-init)
+  alignas(64) std::array<std::array<float, 4>, kPointsPerLeaf> own;
+  alignas(64) std::array<std::int32_t, kPointsPerLeaf> bins;
   for (std::size_t k = 0; k < count; ++k) {
     for (std::size_t i = 0; i < kPointsPerLeaf; i += hn::Lanes(d)) {
       const auto p = load(d, leaves[near[k]].at, i) - splat(d, centre);

@@ -9,7 +9,7 @@ namespace pcl_copydetect {
 
 std::unique_ptr<Cluster> Cluster::join() {
   const auto number = [](const char* name) {
-    const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): nothing here sets variables
+    const char* value = std::getenv(name);  // nothing here sets variables
     return value == nullptr ? 0 : std::strtol(value, nullptr, 10);
   };
   const long ranks = std::max({number("OMPI_COMM_WORLD_SIZE"), number("PMI_SIZE"), number("SLURM_STEP_NUM_TASKS")});

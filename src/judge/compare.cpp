@@ -33,7 +33,7 @@ Match swapped(Match match) {
 Match compare(const Described& model, const Described& query, Effort effort) {
   if (!model.sha256().empty() && model.sha256() == query.sha256()) return identicalFiles();
   if (effort == Effort::kEverything && rankOf(model) < rankOf(query)) {
-    return judge(model, query, bestAlignment(query, model, effort).swapped());  // NOLINT(*-suspicious-call-argument)
+    return judge(model, query, bestAlignment(query, model, effort).swapped());
   }
   return judge(model, query, bestAlignment(model, query, effort));
 }

@@ -153,6 +153,14 @@ Points gapsIn(const Shape& shape, const Piece& piece, const Vector3f& normal, fl
 Plainness plainnessOf(const Shape& shape, const Piece& piece, float noise) {
   if (piece.empty()) return {"plane", 0};
   const Piece some(piece.begin(), piece.begin() + std::min<std::ptrdiff_t>(384, piece.end() - piece.begin()));
+  // A cloud's normals are blurred at every edge.
+  const auto flags_for = [&](const Primitive& primitive, const Piece& points) {
+    std::vector<bool> off;
+    for (const SurfacePoint& point : points) off.push_back(!primitive.holds(point, noise, shape.isMesh()));
+    return off;
+  };
+  const auto count_of = [](const std::vector<bool>& flags) { return std::count(flags.begin(), flags.end(), true); };
+
   const Fitter fit(some, noise);
   const Vector3f first = fit.commonNormal(Vector3f::Zero()), second = fit.commonNormal(first),
                  third = first.cross(second);
@@ -167,16 +175,12 @@ Plainness plainnessOf(const Shape& shape, const Piece& piece, float noise) {
                                     {"tube", {fit.curvesAround(straight), fit.planesAcross(straight)}}};
   for (const Vector3f& axis : {x, z, first, fit.coneAxis()}) {
     const Walls sides = fit.conesAround(axis);
-    primitives.push_back({sides.slope.norm() < 0.05F ? "tube" : "cone", {sides, fit.planesAcross(axis)}});
+    const Primitive cone{sides.slope.norm() < 0.05F ? "tube" : "cone", {sides, fit.planesAcross(axis)}};
+    // A cone follows a good part of any bottle or lamp, so it counts only if it is the whole story.
+    if (shareOf(count_of(flags_for(cone, some)), some.size()) < (shape.isMesh() ? 0.01F : 0.1F))
+      primitives.push_back(cone);
   }
 
-  // A cloud's normals are blurred at every edge.
-  const auto flags_for = [&](const Primitive& primitive, const Piece& points) {
-    std::vector<bool> off;
-    for (const SurfacePoint& point : points) off.push_back(!primitive.holds(point, noise, shape.isMesh()));
-    return off;
-  };
-  const auto count_of = [](const std::vector<bool>& flags) { return std::count(flags.begin(), flags.end(), true); };
   std::vector<std::ptrdiff_t> merits;
   for (const Primitive& primitive : primitives) merits.push_back(-count_of(flags_for(primitive, some)));
   const Primitive& best = primitives[bestOf(merits, 1)[0]];

@@ -55,6 +55,15 @@ float Side::shareOnOther(const Points& points, float tolerance) const {
   return shareOf(std::count_if(points.begin(), points.end(), near), points.size());
 }
 
+bool Side::isDecimated() const {
+  const std::size_t count = shape.triangles().size();
+  if (count < 50 || 3 * count > other.triangles().size()) return false;
+  Points some;
+  for (std::size_t i = 0; i < shape.vertices().size(); i += 1 + shape.vertices().size() / 500)
+    some.push_back(shape.vertices()[i]);
+  return shareOnOther(some, 0.012F) > 0.9F;
+}
+
 std::size_t Side::sharedVertices(float tolerance) const {
   if (!shape.isMesh() || !other.isMesh()) return 0;
   const PointTree tree(reordered(other.vertices(), kdOrder(other.vertices(), kPointsPerLeaf)));

@@ -29,6 +29,9 @@ struct Side {
 
   float shareOnOther(const Points& points, float tolerance) const;
 
+  /// Whether this is the other mesh with most of its vertices left out.
+  bool isDecimated() const;
+
   /// How many of a mesh's vertices are also the other's.
   std::size_t sharedVertices(float tolerance) const;
 

@@ -119,7 +119,11 @@ class Judge {
     for (const Side& side : sides_) {
       const bool must_agree = plainest.unexplained < 0.45F && (whole || &side == &inner_) && !connected_;
       const bool measurable = clouds || side.other.isMesh();
-      if (must_agree && measurable && side.agreementOnDetail(tolerance) < (clouds ? 0.75F : 0.55F)) return only_plain;
+      if (!must_agree || !measurable) continue;
+      // Decimation flattens detail, but leaves its vertices in place.
+      const float agreement = side.agreementOnDetail(tolerance);
+      if (agreement < (clouds ? 0.75F : 0.55F) && !(whole && (sides_[0].isDecimated() || sides_[1].isDecimated())))
+        return only_plain;
     }
     if (plainest.unexplained >= std::max(needed, clouds ? 0.1F : 0)) return {verdict, tolerance};
     // The walls of a thin plate have little area, but do not meet exactly by chance.

@@ -98,17 +98,25 @@ void addLowRank(Cloud x, const Cloud& moved_y, const PaperOptions& options, Pape
       slices[std::upper_bound(cuts.begin(), cuts.end(), point[axis]) - cuts.begin()][side].push_back(point);
     }
   }
-  for (const std::array<Cloud, 2>& slice : slices) {
-    // A slice that got far more than its share, as from a cloud that does not match, must not break the memory bound.
-    const std::size_t most = options.segment_points + options.segment_points / 4;
-    const Cloud own_x = atRandom(slice[0], most, options.seed), own_y = atRandom(slice[1], most, options.seed);
-    if (!hasExtent(own_x) || !hasExtent(own_y)) continue;
+  // A slice that got far more than its share, as from a cloud that does not match, must not break the memory bound.
+  const std::size_t most = options.segment_points + options.segment_points / 4;
+  std::vector<double> lrs(count);
+  const auto measure = [&](std::size_t i) {
+    const Cloud own_x = atRandom(slices[i][0], most, options.seed), own_y = atRandom(slices[i][1], most, options.seed);
+    if (!hasExtent(own_x) || !hasExtent(own_y)) return;
     const Eigen::SparseMatrix<float> p = probabilities(own_x, own_y, measures.registration.sigma);
-    const double lr = isTooSparseForLowRank(p) ? 0 : lowRankPart(Eigen::MatrixXd(p.cast<double>())).mean();
+    if (!isTooSparseForLowRank(p)) lrs[i] = lowRankPart(Eigen::MatrixXd(p.cast<double>())).mean();
+  };
+  // As many at once as take about 600 MB, at four doubles an entry.
+  const std::size_t at_once = std::max<std::size_t>(1, 19'000'000 / (1 + x.size() / count * (moved_y.size() / count)));
+  for (std::size_t first = 0; first < count; first += at_once) {
+    parallelFor(std::min(at_once, count - first), [&](std::size_t i) { measure(first + i); });
+  }
+  for (std::size_t i = 0; i < count; ++i) {
     const double share =
-        static_cast<double>(slice[0].size() + slice[1].size()) / static_cast<double>(x.size() + moved_y.size());
-    measures.lr += share * lr;
-    measures.lr_times_m += share * lr * static_cast<double>(own_y.size());
+        static_cast<double>(slices[i][0].size() + slices[i][1].size()) / static_cast<double>(x.size() + moved_y.size());
+    measures.lr += share * lrs[i];
+    measures.lr_times_m += share * lrs[i] * static_cast<double>(std::min(most, slices[i][1].size()));
   }
   measures.segments = count;
 }

@@ -34,7 +34,7 @@ HWY_INLINE void addTile(const double* strip, const double* b, std::size_t b_stri
     top3 = hn::MulAdd(top, hn::Set(d, b3[k]), top3);
     low3 = hn::MulAdd(low, hn::Set(d, b3[k]), low3);
   }
-  alignas(64) std::array<double, kStrip * kTileColumns> tile;  // NOLINT(*-member-init)
+  alignas(64) std::array<double, kStrip * kTileColumns> tile;
   double* next = tile.data();
   for (const auto sum : {top0, low0, top1, low1, top2, low2, top3, low3}) {
     hn::Store(sum, d, next);

@@ -14,7 +14,7 @@ class FileBytes {
   std::string_view view() const { return {data_.get(), size_}; }
 
  private:
-  std::unique_ptr<char[]> data_;  // NOLINT(*-avoid-c-arrays): a vector would clear gigabytes before filling them
+  std::unique_ptr<char[]> data_;  // a vector would clear gigabytes before filling them
   std::size_t size_ = 0;
 };
 

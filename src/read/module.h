@@ -24,7 +24,7 @@ Function* loadFromModule(const char* name, const char* function, std::string_vie
   const std::string path = fmt::format("{}libpcl_copydetect_{}.so", library.substr(0, library.rfind('/') + 1), name);
   // Globally, since Open MPI's own plugins look for its symbols there.
   void* module = dlopen(path.c_str(), RTLD_LAZY | RTLD_GLOBAL);
-  if (module == nullptr) throw Error(fmt::format("{} ({})", if_missing, dlerror()));  // NOLINT(concurrency-mt-unsafe)
+  if (module == nullptr) throw Error(fmt::format("{} ({})", if_missing, dlerror()));
   return reinterpret_cast<Function*>(dlsym(module, function));
 }
 

@@ -4,8 +4,6 @@
 #include <numeric>
 #include <queue>
 
-#include "catalogue/packing.h"
-
 namespace pcl_copydetect {
 namespace {
 

@@ -112,7 +112,8 @@ void rate(const std::vector<float>& distances, const Sight& sight, Fit& fit) {
   fit.residual = quantile(distances, 0.5);
   fit.contradicted = sight.noise < 0.003F && quantile(distances, 0.92) > 0.012F + 3 * sight.noise;
   const float closeness = 1 - shareOf(cost / cost_of(kFarOff), distances.size());
-  fit.score = std::max(0.0F, closeness - kCostOfMissing * fit.missing - 0.5F * std::max(0.0F, fit.missing - 0.25F));
+  const float lack = kCostOfMissing * fit.missing + 0.5F * std::max(0.0F, fit.missing - 0.25F);
+  fit.score = std::max(0.0F, closeness - (1 - fit.one_sided / 2) * lack);
 }
 
 void score(const Rendering& rendering, const Pose& motion, const Sight& sight, const Picture& picture,
@@ -126,8 +127,15 @@ void score(const Rendering& rendering, const Pose& motion, const Sight& sight, c
     }
   }
   float blame = 0;
-  for (const SeenPoint& point : rendering.points) blame += blameFor(moved(point, motion, picture.camera), picture);
-  fit.missing = std::min(1.0F, std::max(shareOf(blame, rendering.points.size()), rendering.clipped - 0.15F));
+  Eigen::Vector2f towards = Eigen::Vector2f::Zero();
+  for (const SeenPoint& seen : rendering.points) {
+    const SeenPoint point = moved(seen, motion, picture.camera);
+    const float own = blameFor(point, picture);
+    blame += own;
+    if (own > 0) towards += own * point.at.head<2>().normalized();
+  }
+  fit.one_sided = std::clamp((towards.norm() / (blame + 1) - 0.6F) / 0.25F, 0.0F, 1.0F);
+  fit.missing = std::min(1.0F, std::max(shareOf(blame, rendering.points.size()), 2 * rendering.clipped - 1));
   rate(distances, sight, fit);
 }
 

@@ -16,6 +16,8 @@ struct Fit {
   bool contradicted = false;
   /// The share of the rendering that the sensor should have seen and did not.
   float missing = 0;
+  /// From 0 to 1: how far all of that lies to one side, as when something hides it. It then costs less.
+  float one_sided = 0;
 };
 
 struct FitEffort {

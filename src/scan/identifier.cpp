@@ -155,7 +155,7 @@ std::vector<SceneObject> Identifier::identifyScene(const Geometry& frame, const 
     try {
       found[i].candidates = candidatesFor(Scan(objects[i], cloud.points), *trained, options);
       found[i].points = std::move(objects[i]);
-    } catch (const Error&) {  // NOLINT(bugprone-empty-catch): a thread of points, such as a cable, is no object
+    } catch (const Error&) {  // a thread of points, such as a cable, is no object
     }
   });
   found.erase(std::remove_if(found.begin(), found.end(),

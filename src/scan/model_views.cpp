@@ -2,7 +2,6 @@
 
 #include "base/random.h"
 #include "base/statistics.h"
-#include "catalogue/packing.h"
 
 namespace pcl_copydetect {
 namespace {

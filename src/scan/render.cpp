@@ -38,22 +38,6 @@ void fill(const Eigen::Vector3f* a, const Eigen::Vector3f* b, const Eigen::Vecto
 
 }  // namespace
 
-Mesh compacted(const Points& vertices, std::vector<Triangle> triangles) {
-  Mesh mesh;
-  std::vector<std::uint32_t> places(vertices.size(), UINT32_MAX);
-  for (Triangle& triangle : triangles) {
-    for (std::uint32_t& corner : triangle) {
-      if (places[corner] == UINT32_MAX) {
-        places[corner] = mesh.vertices.size();
-        mesh.vertices.push_back(vertices[corner]);
-      }
-      corner = places[corner];
-    }
-  }
-  mesh.triangles = std::move(triangles);
-  return mesh;
-}
-
 Camera Camera::around(const Eigen::AlignedBox2f& box, float pixel, float nearness) {
   const Eigen::Array2i size = (box.sizes().array() / pixel).cast<int>() + 2;
   return {box.min(), pixel, size.x(), size.y(), nearness};
@@ -74,7 +58,7 @@ DepthImage render(const Mesh& mesh, const Pose& pose, const Camera& camera) {
     // Most small triangles lie between two rows or two columns.
     const auto spans = [&, a = a, b = b, c = c](int axis) {
       return ((cells[a][axis] ^ cells[b][axis]) | (cells[a][axis] ^ cells[c][axis])) != 0;
-    };  // NOLINT(*-signed-bitwise)
+    };
     if (spans(0) && spans(1)) fill(&projected[a], &projected[b], &projected[c], i, camera, image);
   }
   return image;

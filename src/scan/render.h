@@ -3,17 +3,10 @@
 #include <pcl_copydetect/geometry.h>
 
 #include "align/pose.h"
+#include "shape/mesh.h"
 #include "shape/sampling.h"
 
 namespace pcl_copydetect {
-
-struct Mesh {
-  Points vertices;
-  std::vector<Triangle> triangles;
-};
-
-/// The triangles with only the vertices that they use.
-Mesh compacted(const Points& vertices, std::vector<Triangle> triangles);
 
 /// It looks along z from (0, 0, -1 / nearness), at a window in the plane z = 0. A nearness of 0 gives parallel rays.
 struct Camera {

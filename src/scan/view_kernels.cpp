@@ -36,7 +36,7 @@ void correlateViews(const ViewBlock& block, const ViewWaves& query, float* corre
   static const TurnTable table;
   const Sixteen d;
   for (std::size_t i = 0; i < kViewsPerBlock; i += hn::Lanes(d)) {
-    alignas(64) std::array<std::array<float, kViewsPerBlock>, kWaves> real, imaginary;  // NOLINT(*-member-init)
+    alignas(64) std::array<std::array<float, kViewsPerBlock>, kWaves> real, imaginary;
     for (std::size_t wave = 0; wave < kWaves; ++wave) {
       auto cc = hn::Zero(d), ss = cc, cs = cc, sc = cc;
 #pragma GCC unroll 16

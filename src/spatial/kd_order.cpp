@@ -36,7 +36,7 @@ void select(Item* first, Item* nth, Item* last, int axis) {
     // The pivot is the sample whose rank is nearest to the wanted one's.
     const auto count = static_cast<std::size_t>(last - first);
     const std::size_t samples = count > 256 ? 31 : count > 8 ? 3 : 1;
-    std::array<float, 31> keys;  // NOLINT(*-member-init): filled as far as it is read
+    std::array<float, 31> keys;  // filled as far as it is read
     const std::size_t step = count / samples, offset = scramble(count) % step;
     for (std::size_t i = 0; i < samples; ++i) keys[i] = first[i * step + offset].at[axis];
     std::sort(keys.begin(), keys.begin() + samples);

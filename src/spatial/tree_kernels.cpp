@@ -33,11 +33,11 @@ HWY_INLINE void boxDistances(const BoxNode& node, const float* low, const float*
 template <typename Visit>
 void walk(const BoxLevels& boxes, std::size_t level, std::size_t node, const float* query, const float& limit2,
           const Visit& visit) {
-  alignas(32) std::array<float, kFanOut> distances2;  // NOLINT(*-member-init)
+  alignas(32) std::array<float, kFanOut> distances2;
   boxDistances(boxes[level][node], query, query, distances2.data());
   // Positive floats order as their bits do, so the child's number can ride in the lowest three.
   const hn::RebindToSigned<Eight> d;
-  alignas(32) std::array<std::int32_t, kFanOut> keys;  // NOLINT(*-member-init)
+  alignas(32) std::array<std::int32_t, kFanOut> keys;
   for (std::size_t i = 0; i < kFanOut; i += hn::Lanes(d)) {
     const auto bits = hn::BitCast(d, hn::Load(Eight(), &distances2[i]));
     hn::Store(hn::Or(hn::And(bits, hn::Set(d, ~7)), hn::Iota(d, static_cast<std::int32_t>(i))), d, &keys[i]);
@@ -134,7 +134,7 @@ void nearestPoints(const BoxLevels& boxes, const PointLeaf* leaves, const float*
 
 void collect(const BoxLevels& boxes, std::size_t level, std::size_t node, const float* low, const float* high,
              float reach2, std::vector<std::uint32_t>& leaves) {
-  alignas(32) std::array<float, kFanOut> distances2;  // NOLINT(*-member-init)
+  alignas(32) std::array<float, kFanOut> distances2;
   boxDistances(boxes[level][node], low, high, distances2.data());
   for (std::size_t child = 0; child < kFanOut; ++child) {
     if (distances2[child] > reach2) continue;

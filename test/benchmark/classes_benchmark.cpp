@@ -65,14 +65,14 @@ void similarity(State& state) {
 }
 TIMED(similarity, "CopySimilarityEstimation")->Arg(5000)->Arg(500'000);
 
+/// The argument is the noise in thousandths of the radius.
 void paperMeasures(State& state) {
-  const Geometry model = meshOfSize(70'000), query = attacked(model, {"noise-0.5"});
-  PaperOptions options;
-  options.rate = static_cast<double>(state.range()) / 100;
-  options.downsampling = Downsampling::kRandom;
-  timeAs(state, [&] { measureByPaper(model, query, options); });
+  const Geometry model = meshOfSize(70'000);
+  const Geometry query = attacked(model, {"noise-" + std::to_string(static_cast<double>(state.range()) / 10)});
+  timeAs(state, [&] { measureByPaper(model, query); });
 }
-TIMED(paperMeasures, "PaperMeasuresAtPercentOf35000")->Arg(100)->Arg(5);
+TIMED(paperMeasures, "PaperMeasuresOn35000Points")->Arg(5);
+TIMED(paperMeasures, "Large/PaperMeasuresOn35000Points")->Arg(50);
 
 void hemFilter(State& state) {
   HemDownsample<PointXYZ> filter;

@@ -17,7 +17,7 @@ namespace po = boost::program_options;
 
 struct HelpShown {};
 
-std::atomic<bool> complained{false};  // NOLINT(*-avoid-non-const-global-variables): the process has one exit status
+std::atomic<bool> complained{false};  // the process has one exit status
 
 }  // namespace
 
@@ -64,8 +64,8 @@ void complain(const std::string& message) {
 
 int runMain(int argc, char** argv, const std::function<int(const Arguments&)>& command) {
   // Buffers of a few megabytes come and go for every file; handing each back to the kernel costs a tenth of a run.
-  mallopt(M_MMAP_THRESHOLD, 32 << 20);   // NOLINT(concurrency-mt-unsafe): no threads yet
-  mallopt(M_TRIM_THRESHOLD, 256 << 20);  // NOLINT(concurrency-mt-unsafe)
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);  // no threads yet
+  mallopt(M_TRIM_THRESHOLD, 256 << 20);
   // A file that outgrows its limit is then an error like a full disk.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   const auto wrong_usage = [](const std::exception& error) {

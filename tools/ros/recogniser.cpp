@@ -3,8 +3,9 @@
 #include <pcl_copydetect/conversions.h>
 
 #include "base/svd.h"
-#include "catalogue/packing.h"
 #include "report/json.h"
+#include "shape/mesh.h"
+#include "shape/shape.h"
 
 namespace pcl_copydetect::nodes {
 namespace {

@@ -72,7 +72,7 @@ void sumGaussians(const GaussianField& field, const PointLeaf& targets, const Le
   const Sixteen d;
   const auto half = (splat(d, high) - splat(d, low)) * hn::Set(d, 0.5F), centre = splat(d, high) - half;
   sums = {};
-  Batch batch;  // NOLINT(*-member-init): filled as far as it is read
+  Batch batch;  // filled as far as it is read
   batch.size = 0;
   for (std::size_t i = 0; i < field.near_count; ++i) {
     gather(field, field.near_leaves[i], centre, half, reach2, batch);

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <pcl_copydetect/geometry.h>
+
+#include "spatial/kd_order.h"
+
+namespace pcl_copydetect {
+
+struct Mesh {
+  Points vertices;
+  std::vector<Triangle> triangles;
+};
+
+/// The triangles with only the vertices that they use.
+Mesh compacted(const Points& vertices, std::vector<Triangle> triangles);
+
+/// Fewer triangles on the same vertices, down to `count` if that moves the surface by under `error` of its extent.
+std::vector<Triangle> simplified(const Points& vertices, const std::vector<Triangle>& triangles, std::size_t count,
+                                 float error);
+
+}  // namespace pcl_copydetect
