@@ -148,13 +148,14 @@ std::vector<Candidate> Identifier::identify(const Geometry& scan, const Identify
 std::vector<SceneObject> Identifier::identifyScene(const Geometry& frame, const IdentifyOptions& options) const {
   check(options);
   const Geometry cloud = cleaned(frame);
-  std::vector<Geometry> objects = objectsIn(cloud);
+  std::vector<SceneCluster> objects = clustersIn(cloud);
   const auto trained = state_->current();
   std::vector<SceneObject> found(objects.size());
   parallelFor(objects.size(), [&](std::size_t i) {
     try {
-      found[i].candidates = candidatesFor(Scan(objects[i], cloud.points), *trained, options);
-      found[i].points = std::move(objects[i]);
+      found[i].candidates = candidatesFor(Scan(objects[i].points, cloud.points), *trained, options);
+      const bool fits = !found[i].candidates.empty() && found[i].candidates[0].pose.value_or(ScanPose()).fit > 0.3;
+      if (fits || !objects[i].vast) found[i].points = std::move(objects[i].points);
     } catch (const Error&) {  // a thread of points, such as a cable, is no object
     }
   });

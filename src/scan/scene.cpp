@@ -10,6 +10,8 @@ namespace pcl_copydetect {
 namespace {
 
 using Indices = std::vector<std::uint32_t>;
+/// With whether each is vast.
+using Objects = std::vector<std::pair<Indices, bool>>;
 
 /// Heights are positive on the side that things stand on.
 struct Support {
@@ -75,11 +77,11 @@ class Scene {
   Scene(const Points& points, std::optional<Eigen::Vector3f> sensor) : points_(points), sensor_(std::move(sensor)) {}
 
   /// The clusters on the support of `part`. A cluster may be a table itself, standing on the floor.
-  std::vector<Indices> objectsOn(const Indices& part, const Support& support, int depth) const {
+  Objects objectsOn(const Indices& part, const Support& support, int depth) const {
     Indices above;
     std::copy_if(part.begin(), part.end(), std::back_inserter(above),
                  [&](std::uint32_t i) { return support.plane.signedDistance(points_[i]) > support.tolerance; });
-    std::vector<Indices> objects;
+    Objects objects;
     if (above.size() < kFewestPoints) return objects;
     const Points raised = reordered(points_, above);
     const float link = std::max(2.5F * spacingOf(raised), 0.7F * support.tolerance) + 1e-9F;
@@ -94,12 +96,11 @@ class Scene {
       const Support top = supportOf(reordered(points_, object), sensor_);
       const float tilt = std::abs(top.plane.normal().dot(support.plane.normal()));
       const bool vast = top.share > 0.5F && shareOf(object.size(), part.size()) * top.share > 0.4F * support.share;
-      const std::vector<Indices> on_top =
-          vast && depth < 2 ? objectsOn(object, top, depth + 1) : std::vector<Indices>();
+      const Objects on_top = vast && depth < 2 ? objectsOn(object, top, depth + 1) : Objects();
       if (!on_top.empty() && quantile(heights, 0.5) > 10 * support.tolerance && (tilt > 0.95F || tilt < 0.1F)) {
         objects.insert(objects.end(), on_top.begin(), on_top.end());
       } else {
-        objects.push_back(object);
+        objects.emplace_back(object, vast);
       }
     }
     return objects;
@@ -114,7 +115,7 @@ class Scene {
 
 }  // namespace
 
-std::vector<Geometry> objectsIn(const Geometry& cleaned_frame) {
+std::vector<SceneCluster> clustersIn(const Geometry& cleaned_frame) {
   Geometry cloud;
   cloud.points = thinned(cleaned_frame.points, 400'000);
   const Frame frame = frameOf(cloud);
@@ -124,13 +125,14 @@ std::vector<Geometry> objectsIn(const Geometry& cleaned_frame) {
       stated ? std::optional<Eigen::Vector3f>(stated->head<3>()) : std::nullopt;
   Indices all(points.size());
   std::iota(all.begin(), all.end(), 0);
-  std::vector<Geometry> objects;
-  for (const Indices& object : Scene(points, sensor).objectsOn(all, supportOf(points, sensor), 0)) {
-    objects.push_back({reordered(cloud.points, object), {}, cleaned_frame.viewpoint, cleaned_frame.sha256});
+  std::vector<SceneCluster> clusters;
+  for (const auto& [object, vast] : Scene(points, sensor).objectsOn(all, supportOf(points, sensor), 0)) {
+    clusters.push_back({{reordered(cloud.points, object), {}, cleaned_frame.viewpoint, cleaned_frame.sha256}, vast});
   }
-  std::stable_sort(objects.begin(), objects.end(),
-                   [](const Geometry& a, const Geometry& b) { return a.points.size() > b.points.size(); });
-  return objects;
+  std::stable_sort(clusters.begin(), clusters.end(), [](const SceneCluster& a, const SceneCluster& b) {
+    return a.points.points.size() > b.points.points.size();
+  });
+  return clusters;
 }
 
 }  // namespace pcl_copydetect

@@ -4,7 +4,14 @@
 
 namespace pcl_copydetect {
 
-/// The objects that stand on a table or floor, largest first, each with the frame's viewpoint.
-std::vector<Geometry> objectsIn(const Geometry& cleaned_frame);
+struct SceneCluster {
+  /// With the frame's viewpoint.
+  Geometry points;
+  /// Flat, and as large as the support: a wall, unless some model fits it.
+  bool vast = false;
+};
+
+/// What stands on a table or floor, largest first.
+std::vector<SceneCluster> clustersIn(const Geometry& cleaned_frame);
 
 }  // namespace pcl_copydetect

@@ -113,8 +113,9 @@ TEST_F(Scans, OfATableGiveEachObjectLargestFirst) {
                  small = table * Translation3d(0.2, 0, 0.06) * Eigen::Scaling(0.05);
   const Geometry top = transformed(samples::box({0.9, 0.7, 0.001}), table);
   const Geometry floor = transformed(samples::box({3, 2, 0.001}), table * Translation3d(0, 0, -0.5));
+  const Geometry wall = transformed(samples::box({3, 0.001, 2}), table * Translation3d(0, 0.36, 0.9));
   const Geometry things = joined(transformed(modelNumber(0), large), transformed(modelNumber(4), small));
-  for (const Geometry& room : {top, joined(top, floor)}) {
+  for (const Geometry& room : {top, joined(top, floor), joined(top, wall)}) {
     const std::vector<SceneObject> objects = identifier.identifyScene(frameShowing(joined(room, things)));
     ASSERT_EQ(objects.size(), 2);
     expectFound(objects[0].candidates, 0, large);
