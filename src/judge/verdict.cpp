@@ -76,7 +76,8 @@ class Judge {
     if (connected_ && least(kConnected) >= 0.88F && inner_.toleranceFor(0.9) > kExact) return kConnected;
     // What lies exactly on the other but for a tenth was cut, not disturbed.
     if (inner_.within(kExact) > 0.97F && least(kWhole) < 0.9F) return std::nullopt;
-    const bool close = least(0.012F + blur_) >= 0.7F || least(loose) >= 0.95F;
+    const bool close = least(0.012F + blur_) >= 0.7F || least(loose) >= 0.95F ||
+                       (least(loose) >= 0.86F && (sides_[0].isDecimated() || sides_[1].isDecimated()));
     const float facing = std::min(sides_[0].facing(loose), sides_[1].facing(loose));
     if (least(loose) >= 0.86F && close && (facing > 0.6F || beatsChance(loose))) return loose;
     return std::nullopt;

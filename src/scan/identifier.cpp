@@ -108,6 +108,12 @@ std::vector<Candidate> candidatesFor(const Scan& scan, const TrainedCatalogue& t
   return candidates;
 }
 
+/// At a free scale, the side of any box fits a wall.
+bool isWall(const SceneCluster& cluster, const std::vector<Candidate>& candidates, const IdentifyOptions& options) {
+  if (cluster.wall_share == 0 || candidates.empty() || candidates[0].verified) return false;
+  return candidates[0].pose.value_or(ScanPose()).fit < 0.3 || (cluster.wall_share > 0.95F && !options.scale);
+}
+
 void check(const IdentifyOptions& options) {
   if (options.scale && !(*options.scale > 0 && std::isfinite(*options.scale)))
     throw Error("the scale must be positive");
@@ -154,8 +160,7 @@ std::vector<SceneObject> Identifier::identifyScene(const Geometry& frame, const 
   parallelFor(objects.size(), [&](std::size_t i) {
     try {
       found[i].candidates = candidatesFor(Scan(objects[i].points, cloud.points), *trained, options);
-      const bool fits = !found[i].candidates.empty() && found[i].candidates[0].pose.value_or(ScanPose()).fit > 0.3;
-      if (fits || !objects[i].vast) found[i].points = std::move(objects[i].points);
+      if (!isWall(objects[i], found[i].candidates, options)) found[i].points = std::move(objects[i].points);
     } catch (const Error&) {  // a thread of points, such as a cable, is no object
     }
   });

@@ -10,8 +10,8 @@ namespace pcl_copydetect {
 namespace {
 
 using Indices = std::vector<std::uint32_t>;
-/// With whether each is vast.
-using Objects = std::vector<std::pair<Indices, bool>>;
+/// Each with its wall share.
+using Objects = std::vector<std::pair<Indices, float>>;
 
 /// Heights are positive on the side that things stand on.
 struct Support {
@@ -100,7 +100,7 @@ class Scene {
       if (!on_top.empty() && quantile(heights, 0.5) > 10 * support.tolerance && (tilt > 0.95F || tilt < 0.1F)) {
         objects.insert(objects.end(), on_top.begin(), on_top.end());
       } else {
-        objects.emplace_back(object, vast);
+        objects.emplace_back(object, vast ? top.share : 0);
       }
     }
     return objects;
@@ -126,8 +126,9 @@ std::vector<SceneCluster> clustersIn(const Geometry& cleaned_frame) {
   Indices all(points.size());
   std::iota(all.begin(), all.end(), 0);
   std::vector<SceneCluster> clusters;
-  for (const auto& [object, vast] : Scene(points, sensor).objectsOn(all, supportOf(points, sensor), 0)) {
-    clusters.push_back({{reordered(cloud.points, object), {}, cleaned_frame.viewpoint, cleaned_frame.sha256}, vast});
+  for (const auto& [object, wall_share] : Scene(points, sensor).objectsOn(all, supportOf(points, sensor), 0)) {
+    clusters.push_back(
+        {{reordered(cloud.points, object), {}, cleaned_frame.viewpoint, cleaned_frame.sha256}, wall_share});
   }
   std::stable_sort(clusters.begin(), clusters.end(), [](const SceneCluster& a, const SceneCluster& b) {
     return a.points.points.size() > b.points.points.size();

@@ -7,8 +7,8 @@ namespace pcl_copydetect {
 struct SceneCluster {
   /// With the frame's viewpoint.
   Geometry points;
-  /// Flat, and as large as the support: a wall, unless some model fits it.
-  bool vast = false;
+  /// If it has a plane about as large as the support, as a wall does, the share of it on that plane; otherwise 0.
+  float wall_share = 0;
 };
 
 /// What stands on a table or floor, largest first.
