@@ -95,12 +95,13 @@ class Scene {
         continue;
       const Support top = supportOf(reordered(points_, object), sensor_);
       const float tilt = std::abs(top.plane.normal().dot(support.plane.normal()));
-      const bool vast = top.share > 0.5F && shareOf(object.size(), part.size()) * top.share > 0.4F * support.share;
-      const Objects on_top = vast && depth < 2 ? objectsOn(object, top, depth + 1) : Objects();
+      const float against_support =
+          top.share > 0.5F ? shareOf(object.size(), part.size()) * top.share / support.share : 0;
+      const Objects on_top = against_support > 0.4F && depth < 2 ? objectsOn(object, top, depth + 1) : Objects();
       if (!on_top.empty() && quantile(heights, 0.5) > 10 * support.tolerance && (tilt > 0.95F || tilt < 0.1F)) {
         objects.insert(objects.end(), on_top.begin(), on_top.end());
       } else {
-        objects.emplace_back(object, vast ? top.share : 0);
+        objects.emplace_back(object, against_support > 0.2F ? top.share : 0);
       }
     }
     return objects;

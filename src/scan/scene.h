@@ -7,7 +7,7 @@ namespace pcl_copydetect {
 struct SceneCluster {
   /// With the frame's viewpoint.
   Geometry points;
-  /// If it has a plane about as large as the support, as a wall does, the share of it on that plane; otherwise 0.
+  /// If it has a plane of the order of the support, as a wall does, the share of it on that plane; otherwise 0.
   float wall_share = 0;
 };
 

@@ -117,7 +117,11 @@ TEST_F(Scans, OfATableGiveEachObjectLargestFirst) {
   const Geometry things = joined(transformed(modelNumber(0), large), transformed(modelNumber(4), small));
   for (const Geometry& room : {top, joined(top, floor), joined(top, wall)}) {
     const std::vector<SceneObject> objects = identifier.identifyScene(frameShowing(joined(room, things)));
-    ASSERT_EQ(objects.size(), 2);
+    std::string found;
+    for (const SceneObject& object : objects) {
+      found += std::to_string(object.points.points.size()) + " points: " + describe(object.candidates) + "\n";
+    }
+    ASSERT_EQ(objects.size(), 2) << found;
     expectFound(objects[0].candidates, 0, large);
     expectFound(objects[1].candidates, 4, small);
   }
