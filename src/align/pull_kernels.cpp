@@ -13,8 +13,8 @@ namespace pcl_copydetect::HWY_NAMESPACE {
 template <std::size_t Size>
 void sumPulls(const PullBlock* blocks, std::size_t count, float* matrix) {
   const Sixteen d;
-  alignas(64) std::array<std::array<float, hn::MaxLanes(d)>, Size*(Size + 1) / 2> sums{};
-  alignas(64) std::array<std::array<float, hn::MaxLanes(d)>, Size> row{};
+  alignas(64) std::array<std::array<float, hn::MaxLanes(Sixteen())>, Size*(Size + 1) / 2> sums{};
+  alignas(64) std::array<std::array<float, hn::MaxLanes(Sixteen())>, Size> row{};
   for (const PullBlock* block = blocks; block != blocks + count; ++block) {
     for (std::size_t i = 0; i < kPullsPerBlock; i += hn::Lanes(d)) {
       const auto lever = load(d, block->lever, i), normal = load(d, block->normal, i);
