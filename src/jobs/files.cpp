@@ -7,7 +7,6 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <map>
 #include <set>
-#include <utility>
 
 #include "base/naming.h"
 #include "read/file_bytes.h"
@@ -99,7 +98,6 @@ std::vector<ListRow> readList(const std::string& file) {
   const char separator = separatorOf(text);
   std::vector<ListRow> rows;
   std::vector<std::string_view> cells;
-  bool first = true;
   for (std::size_t number = 1; !text.empty(); ++number) {
     splitCells(takeLine(text), separator, cells);
     if (cells.empty() || cells[0].rfind("sep=", 0) == 0) continue;
@@ -108,7 +106,8 @@ std::vector<ListRow> readList(const std::string& file) {
     });
     std::error_code ignored;
     if (cells[0].rfind('#', 0) == 0 && !fs::exists(resolveListed(file, std::string(cells[0])), ignored)) continue;
-    if (std::exchange(first, false) && !names_files) continue;
+    // Titles and headings come before the first file, and a Markdown fence may close the list.
+    if (!names_files && ((rows.empty() && number <= 6) || cells[0] == "```")) continue;
     ListRow& row = rows.emplace_back(ListRow{fmt::format("{}, line {}", file, number), {}});
     for (const std::string_view cell : cells)
       row.cells.push_back(boost::replace_all_copy(std::string(cell), "\"\"", "\""));

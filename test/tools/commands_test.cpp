@@ -59,8 +59,10 @@ TEST_F(Commands, PairListsReadAlikeHoweverTheyWereSaved) {
   save("set/b.obj", modelNumber(0));
   std::string wide = "\xff\xfe";
   for (const char letter : std::string("a b.stl\tb.obj\r\n")) wide += {letter, '\0'};
-  for (const std::string& text : Names{"set/a b.stl\tset/b.obj", "\xef\xbb\xbfmodel\tquery\r\n\r\na b.stl\tb.obj\t\r\n",
-                                       "# note\n\"a b.stl\",\"b.obj\"\n", "sep=;\na b.stl;b.obj\n", wide}) {
+  for (const std::string& text :
+       Names{"set/a b.stl\tset/b.obj", "\xef\xbb\xbfmodel\tquery\r\n\r\na b.stl\tb.obj\t\r\n",
+             "# note\n\"a b.stl\",\"b.obj\"\n", "Pairs to check\n\nmodel\tquery\na b.stl\tb.obj\n",
+             "sep=;\na b.stl;b.obj\n", wide}) {
     const Finished finished = run("compare --json --pairs " + save("set/pairs.tsv", text));
     ASSERT_EQ(finished.status, 0) << text << finished.err;
     EXPECT_EQ(finished.lines().at(0)["verdict"], "copy");
