@@ -3,7 +3,7 @@ if(PCL_COPYDETECT_FUZZ)
   set(src ${PROJECT_SOURCE_DIR}/src)
   file(GLOB parsers ${src}/read/*.cpp)
   add_executable(fuzz_readers fuzz/fuzz_readers.cpp ${parsers} ${src}/read/modules/3mf.cpp ${src}/base/geometry.cpp
-                              ${src}/base/polygons.cpp)
+                              ${src}/base/parallel.cpp ${src}/base/polygons.cpp)
   target_include_directories(fuzz_readers PRIVATE ${PROJECT_SOURCE_DIR}/include)
   target_link_libraries(fuzz_readers PRIVATE Eigen3::Eigen FastFloat::fast_float fmt::fmt OpenMP::OpenMP_CXX
                                              OpenSSL::Crypto PkgConfig::lzf PkgConfig::zip pugixml)

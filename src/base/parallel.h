@@ -1,37 +1,19 @@
 #pragma once
 
-#include <omp.h>
 #include <pcl_copydetect/error.h>
 #include <pcl_copydetect/progress.h>
 
 #include <algorithm>
 #include <atomic>
 #include <cstddef>
-#include <exception>
+#include <functional>
 #include <mutex>
 
 namespace pcl_copydetect {
 
-/// Calls body(i) for each i below count, on all threads unless they are already busy. The first exception stops the
-/// loop and is thrown on.
-template <typename Body>
-void parallelFor(std::size_t count, const Body& body) {
-  if (count < 2 || omp_in_parallel() != 0) {
-    for (std::size_t i = 0; i < count; ++i) body(i);
-    return;
-  }
-  std::exception_ptr failure;
-  std::atomic<bool> failed{false};
-#pragma omp parallel for schedule(monotonic : dynamic)
-  for (std::size_t i = 0; i < count; ++i) {
-    try {
-      if (!failed) body(i);
-    } catch (...) {
-      if (!failed.exchange(true)) failure = std::current_exception();
-    }
-  }
-  if (failure) std::rethrow_exception(failure);
-}
+/// Calls body(i) for each i below count, starting them in order, on all threads that are or become idle. Loops may
+/// nest. An exception stops the loop, and that of the lowest i is thrown on.
+void parallelFor(std::size_t count, const std::function<void(std::size_t)>& body);
 
 constexpr std::size_t chunkCount(std::size_t count, std::size_t chunk) {
   return (count + chunk - 1) / chunk;

@@ -1,3 +1,4 @@
+#include <omp.h>
 #include <pcl_copydetect/shape_contexts.h>
 
 #include <numeric>
@@ -186,11 +187,10 @@ ShapeContextRadii shapeContexts(const std::vector<Eigen::Vector3d>& surface, con
 }
 
 ShapeContext pooledShapeContext(const std::vector<Eigen::Vector3d>& points, const ShapeContextRadii& radii) {
-  std::vector<ShapeContext> pools(omp_get_max_threads(), ShapeContext::Zero());
-  const bool nested = omp_in_parallel() != 0;
+  std::vector<ShapeContext> pools(std::max(omp_get_max_threads(), omp_get_num_threads()), ShapeContext::Zero());
   shapeContexts(points, points, radii, nullptr,
                 [&](std::size_t /*index*/, const Eigen::Matrix3f& frame, const ShapeContext& context) {
-                  ShapeContext& pool = pools[nested ? 0 : omp_get_thread_num()];
+                  ShapeContext& pool = pools[omp_get_thread_num()];
                   if (frame.allFinite()) pool = pool.cwiseMax(context);
                 });
   for (const ShapeContext& pool : pools) pools[0] = pools[0].cwiseMax(pool);
