@@ -64,22 +64,23 @@ std::optional<PosePair> guessFromConnectivity(const Described& model, const Desc
   if (ours.size() < 8 || ours.size() != theirs.size()) return std::nullopt;
   Eigen::Matrix4d within = Eigen::Matrix4d::Zero(), across = within;
   for (std::size_t i = 0; i < ours.size(); ++i) {
-    const Eigen::Vector4d from = query.vertices()[theirs[i]].cast<double>().homogeneous();
+    const Eigen::Vector4d from = theirs[i].cast<double>().homogeneous();
     within += from * from.transpose();
-    across += model.vertices()[ours[i]].cast<double>().homogeneous().eval() * from.transpose();
+    across += ours[i].cast<double>().homogeneous().eval() * from.transpose();
   }
   const Eigen::Vector3d from = within.col(3).head<3>() / within(3, 3), to = across.col(3).head<3>() / within(3, 3);
   const Eigen::Matrix3d spread = within.topLeftCorner<3, 3>() / within(3, 3) - from * from.transpose();
   const Eigen::Matrix3d cross = across.topLeftCorner<3, 3>() / within(3, 3) - to * from.transpose();
   const Eigen::Matrix3d turn = Svd(cross).turn(), similar = turn * (turn.transpose() * cross).trace() / spread.trace();
-  const Eigen::Matrix3d damping = 1e-4 * Eigen::Matrix3d::Identity();
+  const Eigen::Matrix3d damping = 1e-4 * spread.trace() * Eigen::Matrix3d::Identity();
   const auto pose_of = [&](const Eigen::Matrix3d& linear) {
     Pose pose(linear.cast<float>());
     pose.translation() = (to - linear * from).cast<float>();
     return pose;
   };
   const PosePair poses{pose_of(similar), pose_of((cross + similar * damping) * (spread + damping).inverse())};
-  return scaleOf(poses.similar) > 0.5F && scaleOf(poses.stretched) > 0.5F ? std::optional(poses) : std::nullopt;
+  const auto plausible = [](const Pose& pose) { return std::abs(std::log(scaleOf(pose))) < 1.5F; };
+  return plausible(poses.similar) && plausible(poses.stretched) ? std::optional(poses) : std::nullopt;
 }
 
 Pose stretchedToFit(const Shape& model, const Shape& query, const Pose& pose) {

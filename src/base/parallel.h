@@ -62,7 +62,7 @@ class Lazy {
  private:
   mutable std::atomic<bool> ready_{false};
   mutable std::mutex mutex_;
-  mutable Value value_;
+  mutable Value value_{};
 };
 
 }  // namespace pcl_copydetect

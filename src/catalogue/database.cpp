@@ -14,8 +14,10 @@ constexpr int kPatienceMs = 10 * 60 * 1000;
 // docs/catalogue.md explains the tables.
 constexpr const char* kSchema = R"(
 CREATE TABLE models (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, stamp TEXT NOT NULL,
-                     sha256 TEXT NOT NULL, points INTEGER NOT NULL, triangles INTEGER NOT NULL, codes BLOB NOT NULL);
+                     sha256 TEXT NOT NULL, points INTEGER NOT NULL, triangles INTEGER NOT NULL, codes BLOB NOT NULL,
+                     connectivity INTEGER NOT NULL, marks BLOB NOT NULL);
 CREATE INDEX models_by_sha256 ON models (sha256);
+CREATE INDEX models_by_connectivity ON models (connectivity);
 CREATE TABLE shapes (model INTEGER PRIMARY KEY, data BLOB NOT NULL);
 CREATE TABLE removed (model INTEGER PRIMARY KEY);
 CREATE TABLE keys (key INTEGER, model INTEGER, size REAL NOT NULL, PRIMARY KEY (key, model)) WITHOUT ROWID;

@@ -2,7 +2,7 @@
 
 #include <pcl_copydetect/catalogue.h>
 
-#include "describe/triangle_keys.h"
+#include "describe/marks.h"
 #include "describe/whole_codes.h"
 #include "shortlist/code_tree.h"
 #include "shortlist/votes.h"
@@ -14,6 +14,7 @@ struct StoredModel : CatalogueEntry {
   /// Whatever tells the indexer that the source has not changed.
   std::string stamp;
   WholeCodes codes{};
+  Marks marks{};
 };
 
 /// A model made ready for saving. That is nearly all the work of indexing, and needs no catalogue.

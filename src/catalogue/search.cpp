@@ -72,6 +72,14 @@ std::vector<ModelId> modelsOf(const std::vector<Vote>& votes, float least) {
   return models;
 }
 
+std::vector<ModelId> modelsOf(const std::vector<CodeHit>& hits, std::int32_t farthest2) {
+  std::vector<ModelId> models;
+  for (const CodeHit& hit : hits) {
+    if (hit.distance2 < farthest2) models.push_back(modelOf(hit.label));
+  }
+  return models;
+}
+
 }  // namespace
 
 std::vector<Hit> search(Store& store, const Described& query, std::size_t top) {
@@ -79,21 +87,18 @@ std::vector<Hit> search(Store& store, const Described& query, std::size_t top) {
   const Findings findings = store.lookUp(query, wholeCodes(query), most);
   Search search(store, query, std::min(top, most));
   search.tryInTurn(findings.same_file, Effort::kWhole, 1);
+  search.tryInTurn(findings.same_connectivity, Effort::kWhole, 1);
   // The bounds on votes and distances are about what one unrelated query in ten reaches by chance.
   const std::vector<Vote> by_keys = voteByKeys(findings.keys, most);
   const std::vector<Vote> by_balls = voteByBalls(query.dense(), findings.balls, most);
   search.tryInTurn(modelsOf(by_keys, 2.5F), Effort::kWhole, 3);
   search.tryInTurn(modelsOf(by_balls, 4.5F), Effort::kParts, 2);
-  for (const std::vector<CodeHit>& nearest : findings.wholes) {
-    std::vector<ModelId> models;
-    for (const CodeHit& hit : nearest) {
-      if (hit.distance2 < 1500) models.push_back(modelOf(hit.label));
-    }
-    search.tryInTurn(models, Effort::kWhole, 2);
-  }
+  for (const std::vector<CodeHit>& nearest : findings.wholes)
+    search.tryInTurn(modelsOf(nearest, 1500), Effort::kWhole, 2);
   // While much of the query has no source, weaker leads are followed too.
   if (search.explained() < 0.8) search.tryInTurn(modelsOf(by_keys, 0.9F), Effort::kWhole, 1);
   if (search.explained() < 0.8) search.tryInTurn(modelsOf(by_balls, 0), Effort::kParts, 4);
+  if (search.explained() < 0.8) search.tryInTurn(modelsOf(findings.wholes[0], kAlikeCodes2), Effort::kEverything, 1);
   return search.hits();
 }
 

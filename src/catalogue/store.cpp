@@ -20,6 +20,7 @@ StoredModel modelFrom(SQLite::Statement& row) {
                     row.getColumn(0).getInt64(),
                     row.getColumn(2).getString()};
   model.codes = fromBytes<WholeCodes>(blobOf(row.getColumn(6)));
+  model.marks = {row.getColumn(7).getUInt(), fromBytes<decltype(Marks::triangles)>(blobOf(row.getColumn(8)))};
   return model;
 }
 
@@ -67,8 +68,9 @@ struct Store::Tables {
 
   ModelId insert(const StoredModel& model, std::string_view packed) {
     drop(model.name);
-    database.execute("INSERT INTO models VALUES (NULL, ?, ?, ?, ?, ?, ?)", model.name, model.stamp, model.sha256,
-                     model.points, model.triangles, asBlob(model.codes));
+    database.execute("INSERT INTO models VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?)", model.name, model.stamp, model.sha256,
+                     model.points, model.triangles, asBlob(model.codes), model.marks.connectivity,
+                     asBlob(model.marks.triangles));
     const ModelId id = database.number("SELECT last_insert_rowid()");
     database.execute("INSERT INTO shapes VALUES (?, ?)", id, packed);
     return id;
@@ -239,6 +241,7 @@ Findings Store::lookUp(const Described& query, const WholeCodes& codes, std::siz
   for (const Ball& ball : query.dense()) wanted[0].push_back(ball.code);
   std::map<std::uint32_t, float> sizes;
   for (const TriangleKey& key : query.keys()) sizes.emplace(key.key, key.size);
+  const std::uint32_t connectivity = query.connectivity().mark();
 
   Findings findings;
   Database& database = tables_->database;
@@ -248,6 +251,9 @@ Findings Store::lookUp(const Described& query, const WholeCodes& codes, std::siz
     auto& twins =
         database.query("SELECT id FROM models WHERE sha256 = ? AND sha256 != '' LIMIT ?", query.sha256(), wholes);
     while (twins.executeStep()) findings.same_file.push_back(twins.getColumn(0).getInt64());
+    auto& kin =
+        database.query("SELECT id FROM models WHERE ?1 != 0 AND connectivity = ?1 LIMIT ?2", connectivity, wholes);
+    while (kin.executeStep()) findings.same_connectivity.push_back(kin.getColumn(0).getInt64());
     for (const auto& [key, size] : sizes) {
       const std::size_t first = findings.keys.size();
       auto& rows = database.query("SELECT model, size FROM keys WHERE key = ? AND model NOT IN removed LIMIT ?", key,

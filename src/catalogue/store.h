@@ -9,7 +9,7 @@ namespace pcl_copydetect {
 
 /// What a query's descriptors find in the indexes.
 struct Findings {
-  std::vector<ModelId> same_file;
+  std::vector<ModelId> same_file, same_connectivity;
   std::vector<KeyHit> keys;
   std::vector<std::vector<CodeHit>> wholes, balls;
 };

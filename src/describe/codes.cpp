@@ -1,8 +1,15 @@
 #include "describe/codes.h"
 
 #include <algorithm>
+#include <functional>
+#include <numeric>
 
 namespace pcl_copydetect {
+
+std::int32_t distance2(const Code& a, const Code& b) {
+  return std::inner_product(a.begin(), a.end(), b.begin(), 0, std::plus<>(),
+                            [](int x, int y) { return (x - y) * (x - y); });
+}
 
 void setLane(CodeBlock& block, std::size_t lane, const Code& code) {
   for (std::size_t k = 0; k < kCodeSize; ++k) {

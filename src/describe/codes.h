@@ -6,6 +6,8 @@
 
 namespace pcl_copydetect {
 
+std::int32_t distance2(const Code& a, const Code& b);
+
 /// The lane must be empty.
 void setLane(CodeBlock& block, std::size_t lane, const Code& code);
 

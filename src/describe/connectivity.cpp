@@ -5,6 +5,7 @@
 namespace pcl_copydetect {
 
 Connectivity connectivityOf(const Shape& shape) {
+  if (!shape.isMesh()) return {};
   // Weisfeiler and Leman's refinement: each round folds the neighbours' labels into a vertex's own.
   std::vector<std::uint64_t> labels(shape.vertices().size(), 1), sums(labels.size());
   for (int round = 0; round < 4; ++round) {
@@ -14,21 +15,19 @@ Connectivity connectivityOf(const Shape& shape) {
     }
     std::transform(sums.begin(), sums.end(), labels.begin(), scramble);
   }
-  // Labels are random numbers, so those under a bound are the same random sample in equal meshes.
-  const std::uint64_t bound = UINT64_MAX / (1 + labels.size() / 1024);
+  constexpr std::size_t kSets = 1024;
   Connectivity connectivity;
-  std::vector<std::pair<std::uint64_t, std::uint32_t>> sample;
-  for (std::uint32_t i = 0; i < labels.size(); ++i) {
+  std::vector<Eigen::Vector4d> sets(kSets, Eigen::Vector4d::Zero());
+  for (std::size_t i = 0; i < labels.size(); ++i) {
     connectivity.fingerprint += labels[i];
-    if (labels[i] <= bound) sample.emplace_back(labels[i], i);
+    sets[labels[i] % kSets] += shape.vertices()[i].cast<double>().homogeneous().eval();
   }
-  std::sort(sample.begin(), sample.end());
-  for (std::size_t i = 0; i < sample.size(); ++i) {
-    const auto same = [&](std::size_t other) {
-      return other < sample.size() && sample[other].first == sample[i].first;
-    };
-    if (!same(i - 1) && !same(i + 1)) connectivity.landmarks.push_back(sample[i].second);
+  std::size_t lone = 0;
+  for (const Eigen::Vector4d& sum : sets) {
+    if (sum.w() > 0) connectivity.landmarks.emplace_back(sum.hnormalized().cast<float>());
+    lone += sum.w() == 1 ? 1 : 0;
   }
+  connectivity.irregular = lone >= 30 || connectivity.landmarks.size() >= 128;
   return connectivity;
 }
 

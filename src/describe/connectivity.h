@@ -7,9 +7,14 @@ namespace pcl_copydetect {
 /// How a mesh's triangles are joined, whatever their order and wherever their vertices are.
 struct Connectivity {
   std::uint64_t fingerprint = 0;
-  /// Vertices whose surroundings are joined like no other's, in an order that equal meshes share. A regular grid,
-  /// which unrelated models may have in common, has few or none.
-  std::vector<std::uint32_t> landmarks;
+  /// The centroids of sets of vertices that are chosen by how their surroundings are joined. They correspond one to
+  /// one between equal meshes, even where parts repeat and single vertices cannot be told apart.
+  Points landmarks;
+  /// Whether it is too varied for unrelated models to have in common, as they may a regular grid.
+  bool irregular = false;
+
+  /// For indexes. It is 0 for a cloud.
+  std::uint32_t mark() const { return static_cast<std::uint32_t>(fingerprint); }
 };
 
 Connectivity connectivityOf(const Shape& shape);

@@ -39,4 +39,9 @@ inline bool sameConnectivity(const Described& a, const Described& b) {
          a.connectivity().fingerprint == b.connectivity().fingerprint;
 }
 
+/// Unrelated meshes never have that.
+inline bool sameIrregularConnectivity(const Described& a, const Described& b) {
+  return sameConnectivity(a, b) && a.connectivity().irregular;
+}
+
 }  // namespace pcl_copydetect

@@ -2,6 +2,7 @@
 
 #include <cstring>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "base/random.h"
 #include "base/statistics.h"
@@ -67,6 +68,16 @@ std::vector<TriangleKey> triangleKeys(const Shape& shape, std::size_t count) {
     if (priorities[i] == 0 || keys.size() == count) break;
     const TriangleKey key = key_of(i);
     if (++twins[key.key] <= kMostTwins) keys.push_back(key);
+  }
+  return keys;
+}
+
+std::vector<TriangleKey> distinctKeys(const Shape& shape) {
+  constexpr std::size_t kMost = 96;
+  std::vector<TriangleKey> keys;
+  std::unordered_set<std::uint32_t> seen;
+  for (const TriangleKey& key : triangleKeys(shape, 2 * kMost)) {
+    if (keys.size() < kMost && seen.insert(key.key).second) keys.push_back(key);
   }
   return keys;
 }

@@ -18,4 +18,7 @@ struct TriangleKey {
 /// mesh picks what the whole picks there. At most a few share a key. A cloud has none.
 std::vector<TriangleKey> triangleKeys(const Shape& shape, std::size_t count);
 
+/// The first of those, one for each key: what stands for a model in an index.
+std::vector<TriangleKey> distinctKeys(const Shape& shape);
+
 }  // namespace pcl_copydetect

@@ -75,14 +75,17 @@ class Dedup {
         const std::string name = modelNameOf(files_[i].path);
         Catalogue* home = job_.catalogue->home(name);
         const std::optional<StoredModel> model = home != nullptr ? home->store().find(name) : std::nullopt;
-        if (model && model->stamp == stampOf(name)) writer(i, model->sha256, model->codes, model->triangles);
+        if (model && model->stamp == stampOf(name))
+          writer(i, model->sha256, model->codes, model->marks, model->triangles);
       }
       return writer;
     }
     const auto work = [&](std::size_t i) -> std::string {
       const auto shape =
           cluster_.owns(i) ? unlessDoubtful(files_[i], [&] { return shapes_.get(files_[i].path); }) : std::nullopt;
-      return shape ? toBytes(i, (*shape)->sha256(), wholeCodes(**shape), (*shape)->triangles().size()) : "";
+      if (!shape) return "";
+      const Described& own = **shape;
+      return toBytes(i, own.sha256(), wholeCodes(own), marksOf(own, distinctKeys(own)), own.triangles().size());
     };
     runBatch(
         files_.size(), work, [&](std::size_t, const std::string& bytes) { writer.bytes += bytes; }, complain_,
@@ -96,7 +99,8 @@ class Dedup {
     readAll(cluster_, describeOwnFiles(), [&](ByteReader& reader) {
       std::size_t i = 0;
       reader(i);
-      reader(described[i].first, described[i].second.codes, described[i].second.detail);
+      auto& [sha256, item] = described[i];
+      reader(sha256, item.codes, item.marks, item.detail);
     });
     std::unordered_map<std::string_view, std::size_t> by_hash;
     for (std::uint32_t i = 0; i < files_.size(); ++i) {
@@ -117,7 +121,9 @@ class Dedup {
     ByteWriter writer;
     const auto work = [&](std::size_t i) {
       const auto& [model, query] = pairs[order[first + i]];
-      return compare(*shapes_.get(pathOf(model)), *shapes_.get(pathOf(query)), Effort::kWhole);
+      const bool alike = distance2(items_[model].codes[0], items_[query].codes[0]) < kAlikeCodes2;
+      return compare(*shapes_.get(pathOf(model)), *shapes_.get(pathOf(query)),
+                     alike ? Effort::kEverything : Effort::kWhole);
     };
     const auto deliver = [&](std::size_t i, const Match& match) {
       if (match.verdict != Verdict::kCopy) return;

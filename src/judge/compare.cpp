@@ -32,6 +32,7 @@ Match swapped(Match match) {
 
 Match compare(const Described& model, const Described& query, Effort effort) {
   if (!model.sha256().empty() && model.sha256() == query.sha256()) return identicalFiles();
+  if (sameIrregularConnectivity(model, query)) effort = Effort::kEverything;
   if (effort == Effort::kEverything && rankOf(model) < rankOf(query)) {
     return judge(model, query, bestAlignment(query, model, effort).swapped());
   }

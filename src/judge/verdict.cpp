@@ -33,7 +33,7 @@ class Judge {
                                sides_[0].within(kPart) >= sides_[1].within(kPart))
                           ? 0
                           : 1]),
-        connected_(sameConnectivity(model, query) && model.connectivity().landmarks.size() >= 30),
+        connected_(sameIrregularConnectivity(model, query)),
         // Between two clouds, even the same surface is a little off wherever it bends between the points.
         blur_(model.isMesh() || query.isMesh() ? 0
                                                : std::min(0.006F, 0.06F * std::max(query.spacing() / sides_[0].unit,
@@ -51,6 +51,9 @@ class Judge {
     if (const std::optional<float> tolerance = asOverlap()) return {Verdict::kPartial, *tolerance};
     if (blur_ >= 0.006F && least(kFar) > 0.8F) {
       return {Verdict::kInconclusive, kFar, "the clouds are too sparse to tell a copy from a look-alike"};
+    }
+    if (least(kWhole) >= 0.95F && !beatsChance(kWhole)) {
+      return {Verdict::kInconclusive, kWhole, "their surfaces lie too densely to tell a copy from a look-alike"};
     }
     return {};
   }
@@ -92,7 +95,10 @@ class Judge {
     if (middle > kExact && tolerance * inner_.unit > 0.15F * inner_.shape.frame().spread[1]) return std::nullopt;
     // The looser the fit, the more of it must be more than plain.
     const float needed = inner_.within(kExact) > 0.98F ? 0.05F : tolerance < 0.012F + blur_ ? 0.15F : 0.3F;
-    return unlessPlain(Verdict::kPartial, tolerance, needed);
+    const Finding finding = unlessPlain(Verdict::kPartial, tolerance, needed);
+    // Then the rest of the other, if it is all near, has only been worn down.
+    const bool worn = finding.verdict == Verdict::kPartial && middle > kExact && least(kWhole) >= 0.9F;
+    return worn ? Finding{Verdict::kCopy, kWhole} : finding;
   }
 
   /// Each shape has surface of its own, but much of one lies on the other all but exactly.

@@ -4,15 +4,10 @@
 #include <numeric>
 #include <set>
 
-#include "shortlist/code_tree.h"
-
 namespace pcl_copydetect {
 namespace {
 
 using Index = std::uint32_t;
-
-/// Whole shapes whose codes are farther apart than this, in both forms, are not copies.
-constexpr std::int32_t kFarthest2 = 4000;
 
 class Grouping {
  public:
@@ -28,7 +23,11 @@ class Grouping {
       if (items_[i].seeks) active.push_back(i);
     }
     for (std::size_t round = 0; !active.empty(); ++round) {
-      judgeNew(neighbours(active, std::size_t{4} << std::min<std::size_t>(round, 12), round == 0));
+      std::vector<Index> among;
+      for (Index i = 0; i < items_.size(); ++i) {
+        if (isCentre(i) && (items_[i].sought || round > 0)) among.push_back(i);
+      }
+      judgeNew(likelyPairs(items_, active, among, std::size_t{4} << std::min<std::size_t>(round, 12)));
       active = merge();
     }
     std::vector<Index> centres(items_.size());
@@ -40,27 +39,6 @@ class Grouping {
 
  private:
   bool isCentre(Index i) const { return !members_[i].empty(); }
-
-  std::vector<ItemPair> neighbours(const std::vector<Index>& active, std::size_t count, bool only_sought) const {
-    std::vector<ItemPair> pairs;
-    for (std::size_t form = 0; form < std::tuple_size_v<WholeCodes>; ++form) {
-      std::vector<LabelledCode> codes;
-      for (Index i = 0; i < items_.size(); ++i) {
-        if (isCentre(i) && (items_[i].sought || !only_sought)) codes.push_back({items_[i].codes[form], i});
-      }
-      const CodeIndex index(std::move(codes));
-      std::vector<std::vector<CodeHit>> hits(active.size());
-      parallelFor(active.size(),
-                  [&](std::size_t i) { hits[i] = index.nearest(items_[active[i]].codes[form], count + 1); });
-      for (std::size_t i = 0; i < active.size(); ++i) {
-        for (const CodeHit& hit : hits[i]) {
-          if (hit.distance2 < kFarthest2)
-            pairs.emplace_back(std::minmax<Index>({active[i], static_cast<Index>(hit.label)}));
-        }
-      }
-    }
-    return pairs;
-  }
 
   void judgeNew(std::vector<ItemPair> pairs) {
     const auto known = [&](const ItemPair& pair) { return pair.first == pair.second || !judged_.insert(pair).second; };

@@ -3,20 +3,9 @@
 #include <functional>
 #include <vector>
 
-#include "describe/whole_codes.h"
+#include "shortlist/pairing.h"
 
 namespace pcl_copydetect {
-
-struct GroupItem {
-  WholeCodes codes;
-  /// Of equally good centres, the one with more is chosen.
-  std::size_t detail;
-  /// Pairs are sought from those that seek among those that are sought. Within one set, all do and are both.
-  bool seeks, sought;
-};
-
-/// The smaller index first.
-using ItemPair = std::pair<std::uint32_t, std::uint32_t>;
 
 /// Gives each pair's score if it is a pair of copies, and otherwise 0.
 using PairJudge = std::function<std::vector<float>(const std::vector<ItemPair>&)>;

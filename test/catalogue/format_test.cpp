@@ -11,6 +11,7 @@ TEST(CatalogueFormat, DescriptorsAreThoseThatUsersHaveStored) {
   const Record record("m", samples::stone(1, 16));
   EXPECT_EQ(record.keys.at(0).key, 22016766);
   EXPECT_EQ(record.keys.at(2).key, 22343886);
+  EXPECT_EQ(record.model.marks.connectivity, 1714523204);
   const std::array<int, 12> code{65, 76, 108, 6, 20, 24, 7, -8, -53, 36, -36, -14};
   for (std::size_t i = 0; i < code.size(); ++i) EXPECT_NEAR(record.model.codes[0][i], code[i], 2) << i;
 

@@ -152,6 +152,29 @@ TEST_F(Commands, DedupDoesNotChainAndSeesPastLargeFamilies) {
   EXPECT_THAT(groupsOf(run("dedup family --json")), ElementsAre(testing::SizeIs(30)));
 }
 
+TEST_F(Commands, CopiesAreFoundThoughTheirAreaHasShifted) {
+  // Smoothing shrinks loose leaves. Here they hold half of the area, and all grow on one side.
+  const auto bush = [](double leaf_size) {
+    Geometry whole = samples::stone(3);
+    const Cloud spots = cloudOf(whole, 12'000, 1).points;
+    Random random(2);
+    for (const Eigen::Vector3d& spot : spots) {
+      if (spot.x() < 0) continue;
+      Geometry leaf{{}, {{0, 1, 2}}, {}, {}};
+      for (int corner = 0; corner < 3; ++corner) leaf.points.emplace_back(spot + leaf_size * random.direction());
+      append(whole, leaf);
+    }
+    return whole;
+  };
+  saveModels("heap", 4);
+  save("heap/bush.ply", bush(0.04));
+  save("bare.obj", attacked(bush(0.004), {"noise-0.2", "similarity"}));
+  EXPECT_THAT(groupsOf(run("dedup heap bare.obj --json")),
+              ElementsAre(std::set<std::string>{"bare.obj", "heap/bush.ply"}));
+  run("index a.db heap");
+  EXPECT_THAT(run("search a.db bare.obj --json").firstMatches(), ElementsAre("bush"));
+}
+
 TEST_F(Commands, DedupAgainstShowsOnlyLeaks) {
   saveModels("train", 4);
   save("train/again.stl", modelNumber(0));

@@ -1,0 +1,101 @@
+#include "shortlist/pairing.h"
+
+#include <map>
+
+#include "base/statistics.h"
+#include "shortlist/code_tree.h"
+
+namespace pcl_copydetect {
+namespace {
+
+using Index = std::uint32_t;
+using Partners = std::vector<Index>;
+
+class ByCode {
+ public:
+  ByCode(const std::vector<GroupItem>& items, const std::vector<Index>& among, std::size_t form)
+      : index_(codesOf(items, among, form)), form_(form) {}
+
+  Partners find(const GroupItem& item, std::size_t count) const {
+    constexpr std::int32_t kFarthest2 = 6500;
+    Partners partners;
+    for (const CodeHit& hit : index_.nearest(item.codes[form_], count)) {
+      if (hit.distance2 < kFarthest2) partners.push_back(hit.label);
+    }
+    return partners;
+  }
+
+ private:
+  static std::vector<LabelledCode> codesOf(const std::vector<GroupItem>& items, const std::vector<Index>& among,
+                                           std::size_t form) {
+    std::vector<LabelledCode> codes;
+    codes.reserve(among.size());
+    for (const Index i : among) codes.push_back({items[i].codes[form], i});
+    return codes;
+  }
+
+  CodeIndex index_;
+  std::size_t form_;
+};
+
+class ByMarks {
+ public:
+  ByMarks(const std::vector<GroupItem>& items, const std::vector<Index>& among) {
+    for (const Index i : among) {
+      forEach(items[i].marks, [&](std::uint32_t mark, int) { holders_.emplace_back(mark, i); });
+    }
+    std::sort(holders_.begin(), holders_.end());
+  }
+
+  Partners find(const GroupItem& item, std::size_t count) const {
+    // A mark that more have says nothing about any of them.
+    constexpr std::ptrdiff_t kMostHolders = 32;
+    std::map<Index, int> votes;
+    forEach(item.marks, [&](std::uint32_t mark, int weight) {
+      auto first = std::lower_bound(holders_.begin(), holders_.end(), std::pair(mark, Index{0}));
+      const auto last = std::upper_bound(first, holders_.end(), std::pair(mark, UINT32_MAX));
+      for (; first != last && last - first <= kMostHolders; ++first) votes[first->second] += weight;
+    });
+    Partners partners;
+    std::vector<int> totals;
+    for (const auto& [other, total] : votes) {
+      if (total < kEnough) continue;
+      partners.push_back(other);
+      totals.push_back(total);
+    }
+    return reordered(partners, bestOf(totals, count));
+  }
+
+ private:
+  /// One triangle may be alike by chance.
+  static constexpr int kEnough = 2;
+
+  template <typename Visit>
+  static void forEach(const Marks& marks, const Visit& visit) {
+    if (marks.connectivity != 0) visit(marks.connectivity, kEnough);
+    for (const std::uint32_t mark : marks.triangles) {
+      if (mark != 0) visit(mark, 1);
+    }
+  }
+
+  std::vector<std::pair<std::uint32_t, Index>> holders_;
+};
+
+}  // namespace
+
+std::vector<ItemPair> likelyPairs(const std::vector<GroupItem>& items, const std::vector<Index>& active,
+                                  const std::vector<Index>& among, std::size_t count) {
+  std::vector<ItemPair> pairs;
+  const auto pair_by = [&](const auto& index) {
+    std::vector<Partners> partners(active.size());
+    parallelFor(active.size(), [&](std::size_t i) { partners[i] = index.find(items[active[i]], count + 1); });
+    for (std::size_t i = 0; i < active.size(); ++i) {
+      for (const Index other : partners[i]) pairs.emplace_back(std::minmax(active[i], other));
+    }
+  };
+  for (std::size_t form = 0; form < std::tuple_size_v<WholeCodes>; ++form) pair_by(ByCode(items, among, form));
+  pair_by(ByMarks(items, among));
+  return pairs;
+}
+
+}  // namespace pcl_copydetect

@@ -1,0 +1,25 @@
+#pragma once
+
+#include "describe/marks.h"
+#include "describe/whole_codes.h"
+
+namespace pcl_copydetect {
+
+struct GroupItem {
+  WholeCodes codes;
+  Marks marks;
+  /// Of equally good centres, the one with more is chosen.
+  std::size_t detail;
+  /// Pairs are sought from those that seek among those that are sought. Within one set, all do and are both.
+  bool seeks, sought;
+};
+
+/// The smaller index first.
+using ItemPair = std::pair<std::uint32_t, std::uint32_t>;
+
+/// Pairs each of `active` with those of `among` that it may be a whole copy of: up to `count` by each kind of likeness.
+/// Pairs may repeat, and an item may be paired with itself.
+std::vector<ItemPair> likelyPairs(const std::vector<GroupItem>& items, const std::vector<std::uint32_t>& active,
+                                  const std::vector<std::uint32_t>& among, std::size_t count);
+
+}  // namespace pcl_copydetect
