@@ -1,6 +1,7 @@
 #include "read/file_bytes.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <openssl/sha.h>
 #include <unistd.h>
 

@@ -1,6 +1,7 @@
 // Writes src/describe/projection.inc: a discriminant analysis of spectra, on generated shapes. Catalogues hold codes
 // made with that table, so replacing it needs a new catalogue format.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <Eigen/Eigenvalues>
 

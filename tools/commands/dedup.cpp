@@ -1,6 +1,7 @@
 #include "jobs/dedup.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "commands/commands.h"
 #include "common/ranks.h"

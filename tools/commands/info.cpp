@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <pcl_copydetect/error.h>
 #include <pcl_copydetect/io.h>
 

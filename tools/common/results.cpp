@@ -1,6 +1,7 @@
 #include "common/results.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "common/output.h"
 
