@@ -1,3 +1,4 @@
+#include <omp.h>  // PCL 1.15 expects it from Eigen, which leaves it out under EIGEN_DONT_PARALLELIZE
 #include <pcl/features/shot_lrf.h>
 #include <pcl/features/usc.h>
 #include <pcl/io/pcd_io.h>
