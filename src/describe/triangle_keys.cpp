@@ -4,6 +4,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "base/prefetch.h"
 #include "base/random.h"
 #include "base/statistics.h"
 
@@ -26,6 +27,7 @@ std::vector<TriangleKey> triangleKeys(const Shape& shape, std::size_t count) {
   const std::vector<Triangle>& triangles = shape.triangles();
   std::vector<float> areas(triangles.size()), around(shape.isMesh() ? at.size() : 0);
   for (std::size_t i = 0; i < triangles.size(); ++i) {
+    prefetchCorners(triangles, i, at);
     const Triangle& t = triangles[i];
     areas[i] = (at[t[1]] - at[t[0]]).cross(at[t[2]] - at[t[0]]).norm();
     for (const std::uint32_t corner : t) around[corner] += areas[i];
@@ -55,6 +57,8 @@ std::vector<TriangleKey> triangleKeys(const Shape& shape, std::size_t count) {
   std::vector<float> priorities(triangles.size());
   parallelChunks(triangles.size(), 1U << 16U, [&](std::size_t begin, std::size_t end) {
     for (std::size_t i = begin; i < end; ++i) {
+      prefetchCorners(triangles, i, at);
+      prefetchCorners(triangles, i, around);
       if (!(areas[i] > 1e-10F && areas[i] < 1e10F)) continue;
       const TriangleKey key = key_of(i);
       const bool sliver = areas[i] < 0.01F * key.size * key.size;

@@ -12,6 +12,17 @@ auto rankOf(const Shape& shape) {
                     shape.frame().centre.x());
 }
 
+/// What two large meshes would otherwise work out one after the other.
+void prepareSideBySide(const Described& a, const Described& b) {
+  if (std::min(a.triangles().size(), b.triangles().size()) < 20'000) return;
+  parallelFor(6, [&](std::size_t task) {
+    const Described& shape = task % 2 == 0 ? a : b;
+    if (task / 2 == 0) shape.keys();
+    if (task / 2 == 1) shape.tree();
+    if (task / 2 == 2 && a.triangles().size() == b.triangles().size()) shape.connectivity();
+  });
+}
+
 }  // namespace
 
 Match identicalFiles() {
@@ -32,6 +43,7 @@ Match swapped(Match match) {
 
 Match compare(const Described& model, const Described& query, Effort effort) {
   if (!model.sha256().empty() && model.sha256() == query.sha256()) return identicalFiles();
+  prepareSideBySide(model, query);
   if (sameIrregularConnectivity(model, query)) effort = Effort::kEverything;
   if (effort == Effort::kEverything && rankOf(model) < rankOf(query)) {
     return judge(model, query, bestAlignment(query, model, effort).swapped());

@@ -4,7 +4,7 @@
 
 #include "base/parallel.h"
 #include "base/random.h"
-#include "spatial/trees.h"
+#include "spatial/point_tree.h"
 
 namespace pcl_copydetect {
 namespace {

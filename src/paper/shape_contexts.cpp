@@ -5,7 +5,7 @@
 
 #include "base/parallel.h"
 #include "shape/frame.h"
-#include "spatial/trees.h"
+#include "spatial/point_tree.h"
 
 namespace pcl_copydetect {
 namespace {

@@ -2,6 +2,7 @@
 
 #include "align/refine.h"
 #include "base/statistics.h"
+#include "spatial/triangle_tree.h"
 
 namespace pcl_copydetect {
 namespace {

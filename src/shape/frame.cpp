@@ -3,6 +3,7 @@
 #include <Eigen/Eigenvalues>
 
 #include "base/parallel.h"
+#include "base/prefetch.h"
 
 namespace pcl_copydetect {
 namespace {
@@ -27,13 +28,14 @@ Moments momentsOf(const Geometry& geometry, std::size_t begin, std::size_t end) 
       sums.second.noalias() += p * p.transpose();
       continue;
     }
-    Eigen::Matrix<double, 3, 4> p;
-    for (int k = 0; k < 3; ++k) p.col(k) = geometry.points[geometry.triangles[i][k]] - anchor;
-    p.col(3) = p.col(0) + p.col(1) + p.col(2);
-    const double area = (p.col(1) - p.col(0)).cross(p.col(2) - p.col(0)).norm();
+    prefetchCorners(geometry.triangles, i, geometry.points);
+    const Triangle& t = geometry.triangles[i];
+    const Eigen::Vector3d a = geometry.points[t[0]] - anchor, b = geometry.points[t[1]] - anchor,
+                          c = geometry.points[t[2]] - anchor, sum = a + b + c;
+    const double area = (b - a).cross(c - a).norm();
     sums.weight += area;
-    sums.first += area / 3 * p.col(3);
-    sums.second.noalias() += area / 12 * p.lazyProduct(p.transpose());
+    sums.first += area / 3 * sum;
+    for (int k = 0; k < 3; ++k) sums.second.col(k) += area / 12 * (a * a[k] + b * b[k] + c * c[k] + sum * sum[k]);
   }
   return sums;
 }

@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "base/parallel.h"
+#include "base/prefetch.h"
 #include "base/statistics.h"
 #include "shape/frame.h"
 
@@ -17,6 +18,7 @@ std::vector<std::uint32_t> curveOrder(const Points& vertices, const std::vector<
   std::vector<std::uint16_t> cells(triangles.size());
   std::vector<std::uint32_t> starts(kSide * kSide * kSide + 1);
   for (std::size_t i = 0; i < triangles.size(); ++i) {
+    prefetchCorners(triangles, i, vertices);
     const Eigen::Array3f sum = vertices[triangles[i][0]] + vertices[triangles[i][1]] + vertices[triangles[i][2]];
     const Eigen::Array3i at = ((sum / 11 + 0.5F) * kSide).max(0).min(kSide - 1).cast<int>();
     cells[i] = 4 * interleaved[at.x()] + 2 * interleaved[at.y()] + interleaved[at.z()];
@@ -56,7 +58,10 @@ Samples sampleMesh(const Points& vertices, const std::vector<Triangle>& triangle
   };
   std::vector<float> areas(triangles.size());
   double total = 0;
-  for (std::size_t i = 0; i < triangles.size(); ++i) total += areas[i] = cross_of(triangles[i]).norm() / 2;
+  for (std::size_t i = 0; i < triangles.size(); ++i) {
+    prefetchCorners(triangles, i, vertices);
+    total += areas[i] = cross_of(triangles[i]).norm() / 2;
+  }
   if (!(total > 1e-12)) throw Error("has no surface: its triangles have no area");
 
   std::vector<SurfacePoint> points;

@@ -2,7 +2,7 @@
 
 #include <pcl_copydetect/geometry.h>
 
-#include "spatial/trees.h"
+#include "spatial/point_tree.h"
 
 namespace pcl_copydetect {
 

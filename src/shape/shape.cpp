@@ -63,6 +63,10 @@ void Shape::adoptCloud(const std::vector<Eigen::Vector3d>& points) {
   cloud_ = PointTree(vertices_);
 }
 
+const TriangleTree& Shape::tree() const {
+  return tree_.get([this] { return TriangleTree(vertices_, triangles_); });
+}
+
 std::optional<Contact> Shape::touch(const Eigen::Vector3f& point, float reach) const {
   if (!isMesh()) {
     Neighbour nearest{};
@@ -73,10 +77,10 @@ std::optional<Contact> Shape::touch(const Eigen::Vector3f& point, float reach) c
         onDisc(point, {patch.nearest, patch.normal}, 1.25F * std::min(patch.spacing, 2 * spacing()));
     return contact.distance < reach ? std::optional(contact) : std::nullopt;
   }
-  const TriangleTree& tree = tree_.get([this] { return TriangleTree(vertices_, triangles_); });
-  const std::optional<TriangleHit> hit = tree.closest(point, reach);
+  const std::optional<TriangleHit> hit = tree().closest(point, reach);
   if (!hit) return std::nullopt;
-  return Contact{point - Eigen::Vector3f(hit->offset.data()), tree.normal(hit->index), std::sqrt(hit->distance2)};
+  return Contact{point - Eigen::Vector3f(hit->offset.data()), Eigen::Vector3f(hit->normal.data()),
+                 std::sqrt(hit->distance2)};
 }
 
 void Shape::touchRoughly(const ProbeBlock& probes, const Eigen::AffineCompact3f& pose, float scale,

@@ -4,6 +4,7 @@
 #include "shape/frame.h"
 #include "shape/sampling.h"
 #include "spatial/grid.h"
+#include "spatial/triangle_tree.h"
 
 namespace pcl_copydetect {
 
@@ -37,6 +38,9 @@ class Shape {
   float spacing() const { return isMesh() ? 0 : std::sqrt(area() / static_cast<float>(vertices_.size())); }
   /// Spread evenly by area, as is every prefix.
   const std::vector<SurfacePoint>& samples() const { return samples_.points; }
+
+  /// Of a mesh only.
+  const TriangleTree& tree() const;
 
   /// The nearest place within `reach`: exact for a mesh, and on a disc around the nearest point for a cloud.
   std::optional<Contact> touch(const Eigen::Vector3f& point, float reach) const;

@@ -29,7 +29,6 @@ HWY_INLINE void boxDistances(const BoxNode& node, const float* low, const float*
   }
 }
 
-/// Visits leaves nearest first, as long as they may hold something nearer than `limit2`, which `visit` lowers.
 template <typename Visit>
 void walk(const BoxLevels& boxes, std::size_t level, std::size_t node, const float* query, const float& limit2,
           const Visit& visit) {
@@ -87,15 +86,20 @@ struct TriangleVisitor {
       if (hn::AllFalse(d, distance2 < hn::Set(d, hit.distance2))) continue;
       const auto least = hn::MinOfLanes(d, distance2);
       const auto lane = static_cast<std::size_t>(hn::FindFirstTrue(d, distance2 == least));
-      hit = {static_cast<std::uint32_t>(index * kTrianglesPerLeaf + i + lane),
-             hn::GetLane(least),
-             {hn::ExtractLane(offset.x, lane), hn::ExtractLane(offset.y, lane), hn::ExtractLane(offset.z, lane)}};
+      hit = {hn::GetLane(least),
+             {hn::ExtractLane(offset.x, lane), hn::ExtractLane(offset.y, lane), hn::ExtractLane(offset.z, lane)},
+             {leaf.normal[0][i + lane], leaf.normal[1][i + lane], leaf.normal[2][i + lane]}};
     }
   }
 };
 
 void closestTriangle(const BoxLevels& boxes, const TriangleLeaf* leaves, const float* query, TriangleHit& hit) {
   walk(boxes, boxes.size() - 1, 0, query, hit.distance2, TriangleVisitor{leaves, query, hit});
+}
+
+void visitNearest(const BoxLevels& boxes, const float* query, const float& limit2,
+                  const std::function<void(std::size_t)>& visit) {
+  walk(boxes, boxes.size() - 1, 0, query, limit2, visit);
 }
 
 struct PointVisitor {
@@ -136,8 +140,15 @@ void collect(const BoxLevels& boxes, std::size_t level, std::size_t node, const 
              float reach2, std::vector<std::uint32_t>& leaves) {
   alignas(32) std::array<float, kFanOut> distances2;
   boxDistances(boxes[level][node], low, high, distances2.data());
-  for (std::size_t child = 0; child < kFanOut; ++child) {
-    if (distances2[child] > reach2) continue;
+  // One branch for each child that is near, not one for each child: they cannot be predicted.
+  unsigned int near = 0;
+  for (std::size_t i = 0; i < kFanOut; i += hn::Lanes(Eight())) {
+    std::array<std::uint8_t, 8> bits{};
+    hn::StoreMaskBits(Eight(), hn::Load(Eight(), &distances2[i]) <= hn::Set(Eight(), reach2), bits.data());
+    near |= static_cast<unsigned int>(bits[0]) << i;
+  }
+  for (; near != 0; near &= near - 1) {
+    const std::size_t child = hwy::Num0BitsBelowLS1Bit_Nonzero32(near);
     if (level == 0) {
       leaves.push_back(kFanOut * node + child);
     } else {
@@ -153,12 +164,18 @@ HWY_AFTER_NAMESPACE();
 namespace pcl_copydetect {
 
 HWY_EXPORT(closestTriangle);
+HWY_EXPORT(visitNearest);
 HWY_EXPORT(nearestPoints);
 HWY_EXPORT(collect);
 
 void kernels::closestTriangle(const BoxLevels& boxes, const TriangleLeaf* leaves, const float* query,
                               TriangleHit& hit) {
   HWY_DYNAMIC_DISPATCH(closestTriangle)(boxes, leaves, query, hit);
+}
+
+void kernels::visitNearest(const BoxLevels& boxes, const float* query, const float& limit2,
+                           const std::function<void(std::size_t)>& visit) {
+  HWY_DYNAMIC_DISPATCH(visitNearest)(boxes, query, limit2, visit);
 }
 
 void kernels::nearestPoints(const BoxLevels& boxes, const PointLeaf* leaves, const float* query, Neighbour* neighbours,

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <vector>
 
 // The searches of PointTree and TriangleTree. They see plain arrays only: Eigen must not be compiled for another
@@ -40,15 +41,19 @@ struct Neighbour {
 };
 
 struct TriangleHit {
-  std::uint32_t index;
   float distance2;
   Float3 offset;  ///< from the closest point to the query
+  Float3 normal;  ///< of unit length, or zero for a triangle without area
 };
 
 namespace kernels {
 
 /// Improves `hit` if a triangle is closer than hit.distance2.
 void closestTriangle(const BoxLevels& boxes, const TriangleLeaf* leaves, const float* query, TriangleHit& hit);
+
+/// Visits leaves nearest first, as long as they may hold something nearer than `limit2`, which `visit` lowers.
+void visitNearest(const BoxLevels& boxes, const float* query, const float& limit2,
+                  const std::function<void(std::size_t)>& visit);
 
 /// Improves the `count` neighbours, which are sorted and begin at the search's limit.
 void nearestPoints(const BoxLevels& boxes, const PointLeaf* leaves, const float* query, Neighbour* neighbours,

@@ -1,9 +1,9 @@
-#include "spatial/trees.h"
-
 #include <hwy/highway.h>
 
 #include "describe/balls.h"
 #include "shortlist/code_tree.h"
+#include "spatial/point_tree.h"
+#include "spatial/triangle_tree.h"
 #include "support/support.h"
 
 namespace pcl_copydetect {
@@ -39,12 +39,17 @@ TEST_P(Kernels, NearestPointsAreThoseOfBruteForce) {
 }
 
 TEST_P(Kernels, DistancesToABoxHaveTheirClosedForm) {
-  const Geometry box = attacked(samples::box({1, 0.6, 0.2}), {"subdivide-midpoint", "subdivide-midpoint"});
-  const TriangleTree tree(Frame().inward(box.points), box.triangles);
-  for (const Eigen::Vector3f& query : randomPoints(500, 1)) {
-    const Eigen::Vector3f beyond = query.cwiseAbs() - Eigen::Vector3f(0.5F, 0.3F, 0.1F);
-    const float truth = beyond.maxCoeff() > 0 ? beyond.cwiseMax(0).norm() : -beyond.maxCoeff();
-    EXPECT_NEAR(std::sqrt(tree.closest(query, 10).value().distance2), truth, 1e-5);
+  // The finer box is cut into cells.
+  for (const std::size_t rounds : {2, 7}) {
+    const Geometry box = attacked(samples::box({1, 0.6, 0.2}), std::vector<std::string>(rounds, "subdivide-midpoint"));
+    const Points vertices = Frame().inward(box.points);
+    const TriangleTree tree(vertices, box.triangles);
+    for (const Eigen::Vector3f& query : randomPoints(500, 1)) {
+      const Eigen::Vector3f beyond = query.cwiseAbs() - Eigen::Vector3f(0.5F, 0.3F, 0.1F);
+      const float truth = beyond.maxCoeff() > 0 ? beyond.cwiseMax(0).norm() : -beyond.maxCoeff();
+      EXPECT_NEAR(std::sqrt(tree.closest(query, 10).value().distance2), truth, 1e-5);
+      EXPECT_FALSE(tree.closest(query, 0.99F * truth));
+    }
   }
 }
 

@@ -3,7 +3,7 @@
 #include <Eigen/Geometry>
 #include <string_view>
 
-#include "spatial/trees.h"
+#include "spatial/point_tree.h"
 
 namespace pcl_copydetect {
 

@@ -1,0 +1,34 @@
+#pragma once
+
+#include "spatial/kd_order.h"
+#include "spatial/tree_parts.h"
+
+namespace pcl_copydetect {
+
+/// Neighbour searches among points that are in kd order, for leaves of kPointsPerLeaf or finer.
+class PointTree {
+ public:
+  PointTree() = default;
+  explicit PointTree(const Points& ordered);
+
+  std::size_t size() const { return size_; }
+  const std::vector<PointLeaf>& leaves() const { return leaves_; }
+  Eigen::Vector3f point(std::size_t index) const { return laneOf(leaves_[index / kPointsPerLeaf].at, index); }
+
+  /// Writes up to `count` neighbours within `reach`, nearest first, and returns how many there are.
+  std::size_t nearest(const Eigen::Vector3f& query, float reach, Neighbour* neighbours, std::size_t count) const;
+
+  /// Replaces `leaves` with those that may hold points within `reach` of the box.
+  void leavesNear(const Eigen::AlignedBox3f& box, float reach, std::vector<std::uint32_t>& leaves) const {
+    leaves.clear();
+    if (!isSearchable(box.center())) return;
+    kernels::leavesNear(boxes_, box.min().data(), box.max().data(), reach * reach, leaves);
+  }
+
+ private:
+  std::size_t size_ = 0;
+  std::vector<PointLeaf> leaves_;
+  BoxLevels boxes_;
+};
+
+}  // namespace pcl_copydetect

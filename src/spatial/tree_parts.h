@@ -1,0 +1,28 @@
+#pragma once
+
+#include <Eigen/Geometry>
+
+#include "spatial/tree_kernels.h"
+
+namespace pcl_copydetect {
+
+/// These take an index among all blocks.
+template <std::size_t Width>
+void setLane(Columns<Width>& columns, std::size_t index, const Eigen::Vector3f& vector) {
+  for (int axis = 0; axis < 3; ++axis) columns[axis][index % Width] = vector[axis];
+}
+
+template <std::size_t Width>
+Eigen::Vector3f laneOf(const Columns<Width>& columns, std::size_t index) {
+  return {columns[0][index % Width], columns[1][index % Width], columns[2][index % Width]};
+}
+
+/// NaN, or a place as far off as the padding, would lead a search into the padding.
+inline bool isSearchable(const Eigen::Vector3f& place) {
+  return place.squaredNorm() < kFarAway;
+}
+
+/// The nodes above leaves that have these boxes, in kd order.
+BoxLevels stacked(std::vector<Eigen::AlignedBox3f> boxes);
+
+}  // namespace pcl_copydetect
