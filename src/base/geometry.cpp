@@ -10,26 +10,40 @@ namespace pcl_copydetect {
 namespace {
 
 void weld(Geometry& mesh) {
-  constexpr std::uint32_t kUnseen = UINT32_MAX;
-  std::vector<std::uint32_t> welded(mesh.points.size(), kUnseen);
-  Welder welder(mesh.points.size());
+  constexpr std::uint32_t kNone = UINT32_MAX;
+  std::vector<std::uint32_t> welded(mesh.points.size());
+  Welder<Eigen::Vector3d> welder(welded.size());
+  welder.add(
+      welded.size(), [&](std::size_t i) { return mesh.points[i]; }, welded.data());
+  const std::vector<Eigen::Vector3d> distinct = welder.release();
+  for (std::size_t i = 0; i < welded.size(); ++i) {
+    if (!mesh.points[i].allFinite()) welded[i] = kNone;
+  }
+
+  std::vector<std::uint32_t> places(distinct.size(), kNone);
+  std::uint32_t used = 0;
   std::size_t kept = 0;
   for (Triangle triangle : mesh.triangles) {
-    for (const std::uint32_t index : triangle) {
-      if (index >= mesh.points.size()) {
-        throw Error(fmt::format("a face refers to a vertex beyond the {} that there are", mesh.points.size()));
-      }
-    }
-    const auto &a = mesh.points[triangle[0]], &b = mesh.points[triangle[1]], &c = mesh.points[triangle[2]];
-    if (!a.allFinite() || !b.allFinite() || !c.allFinite() || a == b || b == c || c == a) continue;
     for (std::uint32_t& index : triangle) {
-      if (welded[index] == kUnseen) welded[index] = welder.add(mesh.points[index]);
+      if (index >= welded.size()) {
+        throw Error(fmt::format("a face refers to a vertex beyond the {} that there are", welded.size()));
+      }
       index = welded[index];
+    }
+    const auto [a, b, c] = triangle;
+    if (std::max({a, b, c}) == kNone || a == b || b == c || c == a) continue;
+    for (std::uint32_t& index : triangle) {
+      if (places[index] == kNone) places[index] = used++;
+      index = places[index];
     }
     mesh.triangles[kept++] = triangle;
   }
   mesh.triangles.resize(kept);
-  mesh.points = welder.release();
+  mesh.points.resize(used);
+  for (std::size_t i = 0; i < distinct.size(); ++i) {
+    if (places[i] != kNone) mesh.points[places[i]] = distinct[i];
+  }
+  mesh.points.shrink_to_fit();
   if (kept == 0) throw Error("every face is collapsed or has coordinates that are not finite");
 }
 

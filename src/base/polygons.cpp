@@ -63,7 +63,12 @@ void Polygons::moveInto(Geometry& geometry) {
       triangles_.push_back({highest, highest, highest});  // cleaned() reports it
     }
   }
-  geometry.triangles = std::move(triangles_);
+  if (!geometry.triangles.empty()) {
+    geometry.triangles.insert(geometry.triangles.end(), triangles_.begin(), triangles_.end());
+  } else {
+    geometry.triangles = std::move(triangles_);
+  }
+  *this = {};
 }
 
 }  // namespace pcl_copydetect

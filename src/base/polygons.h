@@ -14,6 +14,7 @@ class Polygons {
     corners_.push_back(index < 0 || index > UINT32_MAX ? UINT32_MAX : static_cast<std::uint32_t>(index));
   }
   void endFace();
+  /// Adds to the triangles that the geometry has.
   void moveInto(Geometry& geometry);
 
  private:

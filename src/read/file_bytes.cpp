@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <openssl/sha.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #include <array>
@@ -25,6 +26,11 @@ FileBytes::FileBytes(const fs::path& file) {
   std::ifstream stream(file, std::ios::binary);
   if (!stream) throw Error(std::generic_category().message(errno));
   data_.reset(new char[size_]);
+  // Faults on small pages would take longer than the reading.
+  constexpr std::size_t kHugePage = 2U << 20U;
+  void* aligned = data_.get();
+  if (std::size_t rest = size_; std::align(kHugePage, kHugePage, aligned, rest) != nullptr)
+    madvise(aligned, rest, MADV_HUGEPAGE);
   if (!stream.read(data_.get(), static_cast<std::streamsize>(size_))) throw Error("could not be read to its end");
 }
 

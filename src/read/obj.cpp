@@ -1,33 +1,63 @@
 #include <pcl_copydetect/error.h>
 
+#include "base/parallel.h"
 #include "base/polygons.h"
 #include "read/formats.h"
+#include "read/table.h"
 #include "read/text.h"
 
 namespace pcl_copydetect {
+namespace {
 
-Geometry parseObj(std::string_view bytes) {
-  std::string storage;
-  TextCursor cursor(asUtf8(bytes, storage));
-  Geometry geometry;
+struct Piece {
+  std::vector<Eigen::Vector3d> points;
   Polygons polygons;
+  bool counts_back = false;  ///< whether a face names a vertex by its distance from the latest one
+};
+
+Piece parsePiece(TextCursor cursor, std::size_t earlier_points) {
+  Piece piece;
   for (; cursor.seekWord(); cursor.skipLine()) {
     const std::string_view keyword = cursor.word();
     if (keyword == "v") {
-      geometry.points.push_back(cursor.point());
+      piece.points.push_back(cursor.point());
     } else if (keyword == "f") {
+      const auto known = static_cast<std::int64_t>(earlier_points + piece.points.size());
       while (!cursor.atLineEnd()) {
         const std::int64_t index = cursor.integer();
-        polygons.addCorner(index < 0 ? static_cast<std::int64_t>(geometry.points.size()) + index : index - 1);
+        piece.counts_back = piece.counts_back || index < 0;
+        piece.polygons.addCorner(index < 0 ? known + index : index - 1);
         cursor.skipToBlank();
       }
-      polygons.endFace();
+      piece.polygons.endFace();
     } else if (keyword == "surf") {
       cursor.fail("free-form surfaces are not read; export the model as polygons");
     }
   }
-  if (geometry.points.empty()) throw Error("is not an OBJ model: it has no vertices");
-  polygons.moveInto(geometry);
+  return piece;
+}
+
+}  // namespace
+
+Geometry parseObj(std::string_view bytes) {
+  std::string storage;
+  const std::string_view text = asUtf8(bytes, storage);
+  const std::vector<std::string_view> parts =
+      piecesOf(text, [](std::string_view line) { return line.empty() || line.back() != '\\'; });
+  std::vector<Piece> pieces(parts.size());
+  parallelFor(parts.size(), [&](std::size_t i) { pieces[i] = parsePiece(TextCursor(text, parts[i]), 0); });
+  std::vector<std::size_t> firsts{0};
+  for (const Piece& piece : pieces) firsts.push_back(firsts.back() + piece.points.size());
+  if (firsts.back() == 0) throw Error("is not an OBJ model: it has no vertices");
+  parallelFor(parts.size(), [&](std::size_t i) {
+    if (pieces[i].counts_back && firsts[i] > 0) pieces[i] = parsePiece(TextCursor(text, parts[i]), firsts[i]);
+  });
+
+  Geometry geometry;
+  geometry.points.reserve(firsts.back());
+  for (const Piece& piece : pieces)
+    geometry.points.insert(geometry.points.end(), piece.points.begin(), piece.points.end());
+  for (Piece& piece : pieces) piece.polygons.moveInto(geometry);
   return geometry;
 }
 

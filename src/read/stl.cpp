@@ -1,9 +1,11 @@
 #include <algorithm>
 
 #include "base/input_limits.h"
+#include "base/parallel.h"
 #include "base/scalar.h"
 #include "base/welder.h"
 #include "read/formats.h"
+#include "read/table.h"
 #include "read/text.h"
 
 namespace pcl_copydetect {
@@ -23,23 +25,19 @@ Geometry parseBinary(std::string_view bytes) {
   if (bytes.size() - kHeaderBytes - count * kFacetBytes >= std::max<std::size_t>(1024, bytes.size() / 8)) {
     throw Error(fmt::format("is damaged: its header claims {} triangles, far fewer than the file holds", count));
   }
-  const auto corner = [&](std::size_t facet, std::size_t index) {
-    constexpr ScalarType kFloat{'F', 4};
-    const char* at = bytes.data() + kHeaderBytes + facet * kFacetBytes + 12 * (index + 1);
-    return Eigen::Vector3d(kFloat.load(at), kFloat.load(at + 4), kFloat.load(at + 8));
-  };
   Geometry mesh;
+  if (count == 0) return mesh;
+  const auto corner = [&](std::size_t i) {
+    Eigen::Vector3f point;
+    std::memcpy(point.data(), bytes.data() + kHeaderBytes + i / 3 * kFacetBytes + 12 * (i % 3 + 1), sizeof point);
+    return point;
+  };
   mesh.triangles.resize(count);
-  Welder welder(count / 2);
-  for (std::size_t facet = 0; facet < count; ++facet) {
-    for (std::size_t i = 0; i < 3; ++i) {
-      if (facet + 8 < count) welder.prefetch(corner(facet + 8, i));
-      const Eigen::Vector3d point = corner(facet, i);
-      // NaN equals nothing, so each one would lengthen the same chain of the hash table.
-      mesh.triangles[facet][i] = welder.add(point.hasNaN() ? Eigen::Vector3d::Constant(INFINITY) : point);
-    }
-  }
-  mesh.points = welder.release();
+  Welder<Eigen::Vector3f> welder(count / 2 + count / 64);
+  welder.add(3 * count, corner, mesh.triangles[0].data());
+  const std::vector<Eigen::Vector3f> points = welder.release();
+  mesh.points.reserve(points.size());
+  for (const Eigen::Vector3f& point : points) mesh.points.emplace_back(point.cast<double>());
   return mesh;
 }
 
@@ -48,25 +46,48 @@ bool isKeyword(std::string_view word, std::string_view keyword) {
                     [](char a, char b) { return (a | ' ') == b; });
 }
 
-Geometry parseAscii(std::string_view text) {
-  TextCursor cursor(text);
+struct Facets {
   Geometry mesh;
-  bool closed = false;
+  bool closed = false;  ///< by endsolid
+};
+
+Facets parseFacets(TextCursor cursor) {
+  std::vector<Eigen::Vector3d> corners;
+  std::size_t facets = 0;
+  Facets parsed;
   while (cursor.seekWord()) {
     const std::string_view word = cursor.word();
-    const auto corners = static_cast<std::uint32_t>(mesh.points.size());
     if (isKeyword(word, "vertex")) {
-      mesh.points.push_back(cursor.point());
+      corners.push_back(cursor.point());
     } else if (isKeyword(word, "endfacet")) {
-      if (corners != 3 * (mesh.triangles.size() + 1)) cursor.fail("a facet does not have three vertices");
-      mesh.triangles.push_back({corners - 3, corners - 2, corners - 1});
+      if (corners.size() != 3 * ++facets) cursor.fail("a facet does not have three vertices");
+      parsed.closed = false;
     } else if (isKeyword(word, "solid") || isKeyword(word.substr(0, 8), "endsolid")) {
-      closed = word.size() >= 8;
+      parsed.closed = word.size() >= 8;
       // The name may be any words, but some programs write the whole solid on one line.
       while (!cursor.atLineEnd() && cursor.rest().substr(0, 12) != "facet normal") cursor.word();
     }
   }
-  if (!closed || mesh.points.size() != 3 * mesh.triangles.size()) throw Error("is truncated: endsolid is missing");
+  if (corners.size() != 3 * facets) parsed.closed = false;
+  if (facets == 0) return parsed;
+  parsed.mesh.triangles.resize(facets);
+  Welder<Eigen::Vector3d> welder(facets);
+  welder.add(
+      3 * facets, [&](std::size_t i) { return corners[i]; }, parsed.mesh.triangles[0].data());
+  parsed.mesh.points = welder.release();
+  return parsed;
+}
+
+Geometry parseAscii(std::string_view text) {
+  const std::vector<std::string_view> pieces = piecesOf(text, [](std::string_view line) {
+    TextCursor cursor(line);
+    return isKeyword(cursor.word(), "endfacet") && cursor.atLineEnd();
+  });
+  std::vector<Facets> parsed(pieces.size());
+  parallelFor(pieces.size(), [&](std::size_t i) { parsed[i] = parseFacets(TextCursor(text, pieces[i])); });
+  if (!parsed.back().closed) throw Error("is truncated: endsolid is missing");
+  Geometry mesh;
+  for (const Facets& facets : parsed) append(mesh, facets.mesh);
   return mesh;
 }
 

@@ -13,6 +13,19 @@ std::string_view takeLine(std::string_view& text) {
   return line;
 }
 
+std::vector<std::string_view> piecesOf(std::string_view text, const std::function<bool(std::string_view)>& may_end) {
+  constexpr std::size_t kPieceBytes = 1U << 20U;
+  std::vector<std::string_view> pieces;
+  while (!text.empty()) {
+    std::string_view rest = text.substr(std::min(kPieceBytes, text.size()));
+    takeLine(rest);  // the end of a line
+    for (bool ended = false; !ended && !rest.empty();) ended = may_end(takeLine(rest));
+    pieces.push_back(text.substr(0, text.size() - rest.size()));
+    text = rest;
+  }
+  return pieces;
+}
+
 void splitCells(std::string_view line, char separator, std::vector<std::string_view>& cells) {
   const auto separates = [&](char c) { return c == separator || (separator == ' ' && c == '\t'); };
   cells.clear();

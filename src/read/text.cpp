@@ -29,7 +29,7 @@ std::string excerpt(std::string_view text) {
 }
 
 void TextCursor::fail(std::string_view cause) const {
-  TextCursor counter({begin_, static_cast<std::size_t>(end_ - begin_)});
+  TextCursor counter(text_);
   std::size_t line = 0;
   do {
     counter.skipLine();
@@ -40,7 +40,8 @@ void TextCursor::fail(std::string_view cause) const {
 
 void TextCursor::failExpecting(std::string_view what) {
   if (!atLineEnd()) fail(fmt::format("expected {} but found {}", what, excerpt(TextCursor(rest()).word())));
-  if (!TextCursor(rest()).seekWord()) fail(fmt::format("the file is truncated: {} is missing", what));
+  if (!TextCursor(text_.substr(at_ - text_.data())).seekWord())
+    fail(fmt::format("the file is truncated: {} is missing", what));
   fail(fmt::format("{} is missing", what));
 }
 

@@ -36,7 +36,10 @@ inline bool parseNumber(std::string_view text, double& value, char decimal_point
 /// Walks through words and numbers. Its errors name the line.
 class TextCursor {
  public:
-  explicit TextCursor(std::string_view text) : begin_(text.data()), at_(begin_), end_(begin_ + text.size()) {}
+  explicit TextCursor(std::string_view text) : TextCursor(text, text) {}
+  /// Reads only `piece`, and counts lines from the start of the `text` that it lies in.
+  TextCursor(std::string_view text, std::string_view piece)
+      : text_(text), at_(piece.data()), end_(at_ + piece.size()) {}
 
   bool atEnd() const { return at_ == end_; }
   std::string_view rest() const { return {at_, static_cast<std::size_t>(end_ - at_)}; }
@@ -111,7 +114,7 @@ class TextCursor {
   bool atBlank(const char* at) const { return at == end_ || isBlank(*at) || isLineEnd(*at); }
   [[noreturn]] void failExpecting(std::string_view what);
 
-  const char* begin_;
+  std::string_view text_;
   const char* at_;
   const char* end_;
 };

@@ -147,10 +147,9 @@ Rows parseRows(std::string_view rows, const Dialect& dialect, std::string_view t
                                  count == std::floor(count) && !rows.empty()) {
       parsed.announced += static_cast<std::uint64_t>(count);
     } else if (!cells.empty() && !isComment(line) && line != dialect.header) {
-      TextCursor cursor(text);
-      cursor.advance(line.data() - text.data());
-      cursor.fail(
-          fmt::format("expected coordinates in columns {} to {} but found {}", first + 1, last + 1, excerpt(line)));
+      TextCursor(text, line)
+          .fail(
+              fmt::format("expected coordinates in columns {} to {} but found {}", first + 1, last + 1, excerpt(line)));
     }
   }
   return parsed;
@@ -171,17 +170,15 @@ std::optional<std::uint64_t> leadingCount(std::string_view text, const Dialect& 
 }  // namespace
 
 Geometry parseTextCloud(std::string_view bytes) {
-  constexpr std::size_t kPieceBytes = 1U << 20U;
   std::string storage;
   const std::string_view text = asUtf8(bytes, storage);
   const Dialect dialect = findDialect(text);
-  std::vector<std::string_view> pieces;
-  for (std::string_view rest = dialect.body; !rest.empty();) {
-    const std::string_view start = rest;
-    rest.remove_prefix(std::min(kPieceBytes, rest.size()));
-    takeLine(rest);
-    pieces.push_back(start.substr(0, start.size() - rest.size()));
-  }
+  // A line of one number may announce a count only if rows follow it in its piece.
+  const std::vector<std::string_view> pieces = piecesOf(dialect.body, [](std::string_view line) {
+    TextCursor cursor(line);
+    double count = 0;
+    return !parseNumber(cursor.word(), count) || !cursor.atLineEnd();
+  });
   std::vector<Rows> parsed(pieces.size());
   parallelFor(pieces.size(), [&](std::size_t i) { parsed[i] = parseRows(pieces[i], dialect, text); });
 

@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <boost/algorithm/string/replace.hpp>
 
 #include "support/support.h"
@@ -54,6 +56,34 @@ TEST_F(Formats, TextReadsAlikeHoweverItWasSaved) {
       EXPECT_EQ(areaOf(readGeometry(save(name, form))), 3) << name << "\n" << form;
     }
   }
+}
+
+TEST_F(Formats, TextOfManyMegabytesReadsAsAWhole) {
+  const Geometry mesh = samples::stone(1, 100);
+  std::string stl = "solid s\n", obj, pts;
+  for (const Triangle& triangle : mesh.triangles) {
+    stl += "facet normal 0 0 0\nouter loop\n";
+    for (const std::uint32_t corner : triangle) {
+      const Eigen::Vector3d& point = mesh.points[corner];
+      const std::string place = fmt::format("{} {} {}\r\n", point.x(), point.y(), point.z());
+      stl += "vertex " + place;
+      obj += "v \\\r\n" + place;
+      pts += "1\r\n" + place;
+    }
+    stl += "endloop\nendfacet\n";
+    obj += "f -3 -2 \\\n-1\n";
+  }
+  for (const std::string& file : {save("a.stl", stl + "endsolid\n"), save("a.obj", obj)}) {
+    const Geometry read = readGeometry(file);
+    EXPECT_TRUE(read.points == mesh.points && read.triangles == mesh.triangles) << file;
+  }
+  EXPECT_EQ(readGeometry(save("a.pts", pts)).points.size(), 3 * mesh.triangles.size());
+  const auto failure = [](const std::string& cause) {
+    return testing::ThrowsMessage<Error>(testing::HasSubstr(cause));
+  };
+  EXPECT_THAT([&] { readGeometry(save("a.stl", stl)); }, failure("truncated"));
+  EXPECT_THAT([&] { readGeometry(save("a.obj", obj + "v 1 2 x\n")); },
+              failure(fmt::format("line {}:", 8 * mesh.triangles.size() + 1)));
 }
 
 TEST_F(Formats, TextCloudsFindTheirColumns) {
