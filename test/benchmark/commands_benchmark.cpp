@@ -14,7 +14,7 @@ void comparePair(State& state, const std::string& model, const std::string& quer
 
 void compareMeshes(State& state) {
   const Geometry mesh = state.range() == 12 ? samples::box({1, 2, 3}) : meshOfSize(state.range());
-  comparePair(state, save("a.stl", mesh), save("b.stl", attacked(mesh, {"noise-0.01", "similarity"})));
+  comparePair(state, save("a.stl", mesh), save("b.stl", attacked(mesh, {"noise-0.01", "similarity", "reorder"})));
 }
 TIMED(compareMeshes, "CompareTriangles")->Arg(12)->Arg(10'000)->Arg(100'000)->Arg(1'000'000);
 TIMED(compareMeshes, "Large/CompareTriangles")->Arg(5'000'000);
@@ -40,7 +40,11 @@ void catalogue(State& state) {
     save("queries/" + std::to_string(i) + ".ply",
          attacked(samples::figure(i), {"crop-30", "noise-0.2", "similarity"}, i));
   const auto each = [](double seconds, std::size_t items) { return 1000 * seconds / static_cast<double>(items); };
-  state.counters["index_ms_a_model"] = each(secondsOf([] { runOrThrow("index a.db models"); }), count);
+  state.counters["index_ms_a_model"] = each(secondsOf([] {
+                                              fs::remove("a.db");
+                                              runOrThrow("index a.db models");
+                                            }),
+                                            count);
   state.counters["KB_a_model"] = static_cast<double>(fs::file_size("a.db")) / 1024 / static_cast<double>(count);
   std::size_t added = 0;
   state.counters["add_one_ms"] =
