@@ -23,9 +23,8 @@ CREATE TABLE removed (model INTEGER PRIMARY KEY);
 CREATE TABLE keys (key INTEGER, model INTEGER, size REAL NOT NULL, PRIMARY KEY (key, model)) WITHOUT ROWID;
 CREATE TABLE branches (tree INTEGER, rank INTEGER, cell INTEGER NOT NULL, centres BLOB NOT NULL,
                        PRIMARY KEY (tree, rank)) WITHOUT ROWID;
-CREATE TABLE leaves (tree INTEGER, cell INTEGER, size INTEGER NOT NULL, PRIMARY KEY (tree, cell)) WITHOUT ROWID;
-CREATE TABLE codes (tree INTEGER, cell INTEGER, label INTEGER, code BLOB NOT NULL,
-                    PRIMARY KEY (tree, cell, label)) WITHOUT ROWID;
+CREATE TABLE codes (tree INTEGER, cell INTEGER, rank INTEGER, block BLOB NOT NULL,
+                    PRIMARY KEY (tree, cell, rank)) WITHOUT ROWID;
 CREATE TABLE trained (kind INTEGER, model INTEGER, data BLOB NOT NULL, PRIMARY KEY (kind, model));
 )";
 

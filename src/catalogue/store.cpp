@@ -59,9 +59,7 @@ struct Store::Tables {
         8 * removed.size() < static_cast<std::size_t>(database.number("SELECT count(*) FROM models")))
       return;
     database.execute("DELETE FROM keys WHERE model IN removed");
-    database.execute("DELETE FROM codes WHERE label >> ? IN removed", kPlaceBits);
-    database.execute(
-        "UPDATE leaves SET size = (SELECT count(*) FROM codes WHERE tree = leaves.tree AND cell = leaves.cell)");
+    for (StoredTree& tree : trees) tree.sweep(removed);
     database.execute("DELETE FROM removed");
     removed.clear();
   }

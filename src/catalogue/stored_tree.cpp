@@ -4,6 +4,19 @@
 #include "base/statistics.h"
 
 namespace pcl_copydetect {
+namespace {
+
+CodeSet without(CodeSet codes, const ModelSet& removed) {
+  const auto is_removed = [&](std::uint64_t label) { return removed.count(modelOf(label)) > 0; };
+  if (removed.empty() || std::none_of(codes.labels().begin(), codes.labels().end(), is_removed)) return codes;
+  CodeSet kept;
+  for (const LabelledCode& entry : codes.entries()) {
+    if (!is_removed(entry.label)) kept.add(entry.code, entry.label);
+  }
+  return kept;
+}
+
+}  // namespace
 
 void StoredTree::forget() {
   tree_.reset();
@@ -22,21 +35,36 @@ const CodeTree& StoredTree::tree() {
   return tree_.emplace(std::move(loaded));
 }
 
-std::vector<LabelledCode> StoredTree::read(CodeTree::Cell leaf, const ModelSet& removed) {
-  std::vector<LabelledCode> codes;
-  auto& rows = database_.query("SELECT label, code FROM codes WHERE tree = ? AND cell = ?", number_, leaf);
-  while (rows.executeStep()) {
-    const auto label = static_cast<std::uint64_t>(rows.getColumn(0).getInt64());
-    if (removed.count(modelOf(label)) == 0) codes.push_back({fromBytes<Code>(blobOf(rows.getColumn(1))), label});
+std::vector<CodeTree::Cell> StoredTree::filledLeaves() {
+  std::vector<CodeTree::Cell> leaves;
+  for (auto& rows = database_.query("SELECT DISTINCT cell FROM codes WHERE tree = ?", number_); rows.executeStep();)
+    leaves.push_back(rows.getColumn(0).getUInt());
+  return leaves;
+}
+
+CodeSet StoredTree::read(CodeTree::Cell leaf) {
+  // Gathered in room that is already large enough, so that the copy wastes none.
+  scratch_.clear();
+  auto& rows = database_.query("SELECT block FROM codes WHERE tree = ? AND cell = ? ORDER BY rank", number_, leaf);
+  while (rows.executeStep()) scratch_.addBlock(blobOf(rows.getColumn(0)));
+  return scratch_;
+}
+
+void StoredTree::writeBlocks(CodeTree::Cell leaf, std::size_t first_rank, const CodeSet& codes) {
+  for (std::size_t i = 0; i < codes.blocks(); ++i) {
+    const std::string block = codes.bytesOfBlock(i);
+    database_.execute("REPLACE INTO codes VALUES (?, ?, ?, ?)", number_, leaf, first_rank + i, std::string_view(block));
   }
-  return codes;
+}
+
+void StoredTree::clear(CodeTree::Cell leaf) {
+  database_.execute("DELETE FROM codes WHERE tree = ? AND cell = ?", number_, leaf);
 }
 
 std::shared_ptr<const CodeSet> StoredTree::codesOf(CodeTree::Cell leaf, const ModelSet& removed) {
-  constexpr std::size_t kMostHeld = 4'000'000;  // about half a gigabyte
+  constexpr std::size_t kMostHeld = 8'000'000;  // about half a gigabyte
   if (const auto held = leaves_.find(leaf); held != leaves_.end()) return held->second;
-  auto codes = std::make_shared<CodeSet>();
-  for (const LabelledCode& entry : read(leaf, removed)) codes->add(entry.code, entry.label);
+  auto codes = std::make_shared<CodeSet>(without(read(leaf), removed));
   while (codes_held_ > kMostHeld && !leaves_.empty()) {
     codes_held_ -= leaves_.begin()->second->size();
     leaves_.erase(leaves_.begin());
@@ -46,8 +74,17 @@ std::shared_ptr<const CodeSet> StoredTree::codesOf(CodeTree::Cell leaf, const Mo
 }
 
 void StoredTree::forEachLeaf(const ModelSet& removed, const std::function<void(std::vector<LabelledCode>)>& visit) {
-  auto& rows = database_.query("SELECT cell FROM leaves WHERE tree = ?", number_);
-  while (rows.executeStep()) visit(read(rows.getColumn(0).getUInt(), removed));
+  for (const CodeTree::Cell leaf : filledLeaves()) visit(without(read(leaf), removed).entries());
+}
+
+void StoredTree::sweep(const ModelSet& removed) {
+  for (const CodeTree::Cell leaf : filledLeaves()) {
+    const CodeSet all = read(leaf), kept = without(all, removed);
+    if (kept.size() == all.size()) continue;
+    clear(leaf);
+    writeBlocks(leaf, 0, kept);
+  }
+  forget();
 }
 
 void StoredTree::insert(const std::vector<LabelledCode>& codes, const ModelSet& removed) {
@@ -66,19 +103,23 @@ void StoredTree::write(const std::vector<LabelledCode>& codes, const std::vector
   std::map<CodeTree::Cell, std::vector<LabelledCode>> arrivals;
   for (std::size_t i = 0; i < codes.size(); ++i) arrivals[cells[i]].push_back(codes[i]);
   for (auto& [leaf, added] : arrivals) {
-    const std::size_t size =
-        added.size() + database_.number("SELECT size FROM leaves WHERE tree = ? AND cell = ?", number_, leaf);
-    if (size <= CodeTree::kLeafCapacity) {
-      database_.execute("REPLACE INTO leaves VALUES (?, ?, ?)", number_, leaf, size);
-      for (const LabelledCode& entry : added) {
-        database_.execute("REPLACE INTO codes VALUES (?, ?, ?, ?)", number_, leaf, entry.label, asBlob(entry.code));
-      }
+    CodeSet tail;
+    std::size_t rank = 0;
+    auto& last = database_.query("SELECT rank, block FROM codes WHERE tree = ? AND cell = ? ORDER BY rank DESC LIMIT 1",
+                                 number_, leaf);
+    if (last.executeStep()) {
+      rank = last.getColumn(0).getUInt();
+      tail.addBlock(blobOf(last.getColumn(1)));
+      last.reset();
+    }
+    if (rank * kCodesPerBlock + tail.size() + added.size() <= CodeTree::kLeafCapacity) {
+      for (const LabelledCode& entry : added) tail.add(entry.code, entry.label);
+      writeBlocks(leaf, rank, tail);
       continue;
     }
-    const std::vector<LabelledCode> earlier = read(leaf, removed);
+    const std::vector<LabelledCode> earlier = without(read(leaf), removed).entries();
     added.insert(added.end(), earlier.begin(), earlier.end());
-    database_.execute("DELETE FROM codes WHERE tree = ? AND cell = ?", number_, leaf);
-    database_.execute("DELETE FROM leaves WHERE tree = ? AND cell = ?", number_, leaf);
+    clear(leaf);
     std::vector<CodeTree::Cell> children(added.size(), leaf);
     if (added.size() > CodeTree::kLeafCapacity) {  // or else removed models have made room
       const CodeTree::Branch branch = tree_->cut(leaf, added, children);

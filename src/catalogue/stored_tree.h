@@ -21,6 +21,9 @@ class StoredTree {
 
   void insert(const std::vector<LabelledCode>& codes, const ModelSet& removed);
 
+  /// Deletes the codes of removed models.
+  void sweep(const ModelSet& removed);
+
   /// The branches as they are now. They stay valid while the transaction lasts.
   const CodeTree& tree();
 
@@ -31,7 +34,10 @@ class StoredTree {
   void forEachLeaf(const ModelSet& removed, const std::function<void(std::vector<LabelledCode>)>& visit);
 
  private:
-  std::vector<LabelledCode> read(CodeTree::Cell leaf, const ModelSet& removed);
+  std::vector<CodeTree::Cell> filledLeaves();
+  CodeSet read(CodeTree::Cell leaf);
+  void writeBlocks(CodeTree::Cell leaf, std::size_t first_rank, const CodeSet& codes);
+  void clear(CodeTree::Cell leaf);
   void write(const std::vector<LabelledCode>& codes, const std::vector<CodeTree::Cell>& cells, const ModelSet& removed);
 
   Database& database_;
@@ -39,6 +45,7 @@ class StoredTree {
   std::optional<CodeTree> tree_;
   std::unordered_map<CodeTree::Cell, std::shared_ptr<const CodeSet>> leaves_;
   std::size_t codes_held_ = 0;
+  CodeSet scratch_;
 };
 
 }  // namespace pcl_copydetect

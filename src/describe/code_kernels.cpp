@@ -18,6 +18,7 @@ void codeDistances(const CodeBlock* blocks, std::size_t count, const Code& query
   for (const std::int8_t value : query) norm2 += value * value;
 #if HWY_TARGET != HWY_SCALAR  // which has no pairs of lanes
   const hn::Repartition<std::int16_t, Sums> halves;
+  const hn::Rebind<std::int8_t, decltype(halves)> bytes;
   std::array<std::int32_t, kCodeSize / 2> pairs{};
   for (std::size_t k = 0; k < pairs.size(); ++k) pairs[k] = query[2 * k + 1] * 65536 + (query[2 * k] & 0xffff);
   for (const CodeBlock* block = blocks; block != blocks + count; ++block, distances2 += kCodesPerBlock) {
@@ -25,17 +26,17 @@ void codeDistances(const CodeBlock* blocks, std::size_t count, const Code& query
       auto sum = hn::Zero(d), other = sum;
 #pragma GCC unroll 24
       for (std::size_t k = 0; k < pairs.size(); ++k) {
-        sum = hn::ReorderWidenMulAccumulate(d, hn::Load(halves, &block->pairs[k][2 * i]),
+        sum = hn::ReorderWidenMulAccumulate(d, hn::PromoteTo(halves, hn::LoadU(bytes, &block->pairs[k][2 * i])),
                                             hn::BitCast(halves, hn::Set(d, pairs[k])), sum, other);
       }
       sum = hn::RearrangeToOddPlusEven(sum, other);
-      hn::StoreU(hn::Load(d, &block->norms2[i]) + hn::Set(d, norm2) - sum - sum, d, distances2 + i);
+      hn::StoreU(hn::LoadU(d, &block->norms2[i]) + hn::Set(d, norm2) - sum - sum, d, distances2 + i);
     }
   }
 #else
   for (const CodeBlock* block = blocks; block != blocks + count; ++block, distances2 += kCodesPerBlock) {
     for (std::size_t i = 0; i < kCodesPerBlock; i += hn::Lanes(d)) {
-      hn::StoreU(hn::Load(d, &block->norms2[i]) + hn::Set(d, norm2), d, distances2 + i);
+      hn::StoreU(hn::LoadU(d, &block->norms2[i]) + hn::Set(d, norm2), d, distances2 + i);
     }
     for (std::size_t k = 0; k < kCodeSize / 2; ++k) {
       for (std::size_t i = 0; i < kCodesPerBlock; ++i) {

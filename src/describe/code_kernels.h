@@ -11,9 +11,10 @@ constexpr std::size_t kCodeSize = 48, kCodesPerBlock = 16;
 /// A descriptor in its searchable form: a point, one byte a coordinate.
 using Code = std::array<std::int8_t, kCodeSize>;
 
-/// Codes laid side by side, two coordinates at a time, so that one instruction works on all of them.
-struct alignas(64) CodeBlock {
-  std::array<std::array<std::int16_t, 2 * kCodesPerBlock>, kCodeSize / 2> pairs;
+/// Codes laid side by side, two coordinates at a time, so that one instruction works on all of them. Catalogues
+/// store them so.
+struct CodeBlock {
+  std::array<std::array<std::int8_t, 2 * kCodesPerBlock>, kCodeSize / 2> pairs;
   std::array<std::int32_t, kCodesPerBlock> norms2;
 };
 

@@ -4,6 +4,8 @@
 #include <functional>
 #include <numeric>
 
+#include "base/bytes.h"
+
 namespace pcl_copydetect {
 
 std::int32_t distance2(const Code& a, const Code& b) {
@@ -13,7 +15,7 @@ std::int32_t distance2(const Code& a, const Code& b) {
 
 void setLane(CodeBlock& block, std::size_t lane, const Code& code) {
   for (std::size_t k = 0; k < kCodeSize; ++k) {
-    block.pairs[k / 2][2 * lane + k % 2] = code[k];  // NOLINT(*-signed-char-misuse): a number
+    block.pairs[k / 2][2 * lane + k % 2] = code[k];
     block.norms2[lane] += code[k] * code[k];
   }
 }
@@ -22,6 +24,33 @@ void CodeSet::add(const Code& code, std::uint64_t label) {
   const std::size_t lane = labels_.size() % kCodesPerBlock;
   setLane(lane == 0 ? blocks_.emplace_back() : blocks_.back(), lane, code);
   labels_.push_back(label);
+}
+
+std::vector<LabelledCode> CodeSet::entries() const {
+  std::vector<LabelledCode> entries(size());
+  for (std::size_t i = 0; i < size(); ++i) {
+    entries[i].label = labels_[i];
+    for (std::size_t k = 0; k < kCodeSize; ++k)
+      entries[i].code[k] = blocks_[i / kCodesPerBlock].pairs[k / 2][2 * (i % kCodesPerBlock) + k % 2];
+  }
+  return entries;
+}
+
+std::string CodeSet::bytesOfBlock(std::size_t block) const {
+  ByteWriter writer;
+  writer(blocks_[block]);
+  for (std::size_t i = block * kCodesPerBlock; i < std::min(size(), (block + 1) * kCodesPerBlock); ++i)
+    writer(labels_[i]);
+  return std::move(writer.bytes);
+}
+
+void CodeSet::addBlock(std::string_view bytes) {
+  if (size() % kCodesPerBlock != 0) failAsDamaged();
+  ByteReader reader(bytes);
+  reader(blocks_.emplace_back());
+  do {
+    reader(labels_.emplace_back());
+  } while (!reader.atEnd() && size() % kCodesPerBlock != 0);
 }
 
 void CodeSet::improve(const Code& query, std::size_t count, std::vector<CodeHit>& hits) const {

@@ -7,11 +7,6 @@
 
 namespace pcl_copydetect {
 
-struct LabelledCode {
-  Code code;
-  std::uint64_t label;
-};
-
 /// A tree that finds near codes in logarithmic time, and grows without retraining: a full leaf is cut into sixteen by
 /// k-means and becomes their parent. Only its branches are held here; whoever owns it keeps the leaves' codes.
 class CodeTree {
