@@ -34,7 +34,9 @@ std::optional<float> ViewSearch::sizeOf(std::size_t model, std::size_t sight) co
 void ViewSearch::addLeads(std::size_t sight, const std::vector<Silhouette>& silhouettes, float handicap,
                           const std::vector<float>& prior) {
   const std::vector<ViewCode> codes(silhouettes.begin(), silhouettes.end());
-  const std::size_t each = scale_ ? 12 : std::clamp<std::size_t>(1000 / among_.size(), 4, 24);
+  const std::size_t each = scale_ ? 12 : std::clamp<std::size_t>(1000 / among_.size(), 8, 24);
+  // The prior knows nothing of size, so it counts for less when the views do.
+  const float trust = scale_ ? 0.015F : 0.028F;
   std::vector<std::vector<Lead>> found(among_.size());
   parallelFor(among_.size(), [&](std::size_t i) {
     const std::uint32_t model = among_[i];
@@ -56,7 +58,7 @@ void ViewSearch::addLeads(std::size_t sight, const std::vector<Silhouette>& silh
         const Pose pose = Eigen::Translation3f(Eigen::Vector3f(code.place.centre.data())) *
                           Pose(size.value_or(code.place.radius / place.radius) * turn.toRotationMatrix()) *
                           Eigen::Translation3f(-Eigen::Vector3f(place.centre.data())) * Pose(viewTurn(best[rank]));
-        const float merit = merits[best[rank]] - handicap + 0.015F * prior[model] - 0.005F * static_cast<float>(rank);
+        const float merit = merits[best[rank]] - handicap + trust * prior[model] - 0.005F * static_cast<float>(rank);
         found[i].push_back({merit, model, static_cast<std::uint32_t>(sight), pose});
       }
     }
@@ -141,8 +143,8 @@ std::vector<ModelFit> ViewSearch::run(const std::vector<float>& prior) {
     refit(4);
   }
   if (!found()) {
-    add_completed(small ? 6 : 1, 1.0F, 0.03F);
-    follow((small ? 400 : 150) * sights, small ? 2 : 1);
+    add_completed(small ? 6 : 2, 1.0F, 0.03F);
+    follow((small ? 400 : 300) * sights, small ? 2 : 1);
     refit(small ? 10 : 5);
   }
   return bestByModel();
