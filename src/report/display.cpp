@@ -71,10 +71,13 @@ class Painter {
 Display displayOf(const Shape& shape, const Shape& other, const Pose& across, float far, std::size_t budget) {
   Painter painter(shape, other, across, far);
   std::vector<Triangle> triangles = simplified(shape.vertices(), shape.triangles(), budget * 2 / 3, 0.01F);
+  if (triangles.size() > 2 * budget) triangles = clustered(shape.vertices(), triangles, 2 * budget);
+  painter.display.simplified =
+      shape.isMesh() ? triangles.size() < shape.triangles().size() : shape.vertices().size() > budget;
   if (!shape.isMesh()) {
     const std::vector<std::uint32_t> order = spreadOrder(shape.vertices().size());
     for (std::size_t i = 0; i < std::min(budget, order.size()); ++i) painter.add(shape.vertices()[order[i]]);
-  } else if (triangles.size() > 2 * budget) {  // a heap of loose pieces, which cannot be simplified
+  } else if (triangles.empty()) {  // a heap of specks
     for (std::size_t i = 0; i < std::min(budget, shape.samples().size()); ++i) painter.add(shape.samples()[i].at);
   } else {
     const Mesh used = compacted(shape.vertices(), std::move(triangles));

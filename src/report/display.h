@@ -9,6 +9,7 @@ namespace pcl_copydetect {
 struct Display {
   Mesh mesh;
   std::vector<float> distances;
+  bool simplified = false;
 };
 
 /// About `budget` triangles or points, in the shape's own frame. Large triangles are cut where the distance varies

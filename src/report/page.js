@@ -82,6 +82,8 @@ function showPicture(item, index) {
   if (!shapes) return;
   byId("legend-middle").textContent = rounded(item.legend / 2);
   byId("legend-end").textContent = `${rounded(item.legend)} or more`;
+  byId("hint").textContent = "Drag to turn, scroll to zoom." +
+    (shapes.model.simplified || shapes.query.simplified ? " The drawing is simplified; the measures are not." : "");
   try {
     viewer = viewer || new Viewer(byId("canvas"));
     viewer.show(shapes, item.posed);

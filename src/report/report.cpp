@@ -61,6 +61,7 @@ Json asJson(const Display& display, float radius, float far) {
   return {{"positions", base64(positions)},
           {"distances", base64(distances)},
           {"wide", wide},
+          {"simplified", display.simplified},
           {"corners", wide ? base64(display.mesh.triangles) : base64(short_corners)}};
 }
 

@@ -31,4 +31,12 @@ std::vector<Triangle> simplified(const Points& vertices, const std::vector<Trian
   return fewer.empty() ? triangles : fewer;
 }
 
+std::vector<Triangle> clustered(const Points& vertices, const std::vector<Triangle>& triangles, std::size_t count) {
+  std::vector<Triangle> fewer(triangles.size());
+  fewer.resize(meshopt_simplifySloppy(fewer[0].data(), triangles[0].data(), 3 * triangles.size(), vertices[0].data(),
+                                      vertices.size(), sizeof vertices[0], 3 * count, 1, nullptr) /
+               3);
+  return fewer;
+}
+
 }  // namespace pcl_copydetect

@@ -18,4 +18,8 @@ Mesh compacted(const Points& vertices, std::vector<Triangle> triangles);
 std::vector<Triangle> simplified(const Points& vertices, const std::vector<Triangle>& triangles, std::size_t count,
                                  float error);
 
+/// At most `count` of the more triangles given, by merging the vertices in each cell of a grid. It is rougher, but
+/// joins loose pieces.
+std::vector<Triangle> clustered(const Points& vertices, const std::vector<Triangle>& triangles, std::size_t count);
+
 }  // namespace pcl_copydetect

@@ -32,6 +32,14 @@ TEST_F(Reports, ShowAComparisonIn3dWithNamesAsText) {
   EXPECT_THAT(shown, Not(HasSubstr("<img src=x")));
 }
 
+TEST_F(Reports, SayWhenTheDrawingIsSimplified) {
+  for (const int fineness : {16, 160}) {
+    save("a.ply", samples::stone(1, fineness));
+    ASSERT_EQ(run("compare a.ply a.ply --report a.html").status, 0);
+    EXPECT_EQ(shownBy("a.html").find("drawing is simplified") != std::string::npos, fineness == 160);
+  }
+}
+
 TEST_F(Reports, ListWhatEachCommandFinds) {
   saveModels("models", 3);
   save("uploads/copy.obj", modelNumber(0));
