@@ -1,5 +1,6 @@
 #include "describe/connectivity.h"
 
+#include "base/prefetch.h"
 #include "base/random.h"
 
 namespace pcl_copydetect {
@@ -8,8 +9,12 @@ Connectivity connectivityOf(const Shape& shape) {
   if (!shape.isMesh()) return {};
   // Weisfeiler and Leman's refinement: each round folds the neighbours' labels into a vertex's own.
   std::vector<std::uint64_t> labels(shape.vertices().size(), 1), sums(labels.size());
+  const std::vector<Triangle>& triangles = shape.triangles();
   for (int round = 0; round < 4; ++round) {
-    for (const auto& [a, b, c] : shape.triangles()) {
+    for (std::size_t i = 0; i < triangles.size(); ++i) {
+      prefetchCorners(triangles, i, labels);
+      prefetchCorners(triangles, i, sums);
+      const auto [a, b, c] = triangles[i];
       const std::uint64_t sum = labels[a] + labels[b] + labels[c];
       for (const std::uint32_t corner : {a, b, c}) sums[corner] += sum;
     }

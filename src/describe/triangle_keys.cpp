@@ -28,6 +28,7 @@ std::vector<TriangleKey> triangleKeys(const Shape& shape, std::size_t count) {
   std::vector<float> areas(triangles.size()), around(shape.isMesh() ? at.size() : 0);
   for (std::size_t i = 0; i < triangles.size(); ++i) {
     prefetchCorners(triangles, i, at);
+    prefetchCorners(triangles, i, around);
     const Triangle& t = triangles[i];
     areas[i] = (at[t[1]] - at[t[0]]).cross(at[t[2]] - at[t[0]]).norm();
     for (const std::uint32_t corner : t) around[corner] += areas[i];

@@ -83,7 +83,7 @@ function showPicture(item, index) {
   byId("legend-middle").textContent = rounded(item.legend / 2);
   byId("legend-end").textContent = `${rounded(item.legend)} or more`;
   byId("hint").textContent = "Drag to turn, scroll to zoom." +
-    (shapes.model.simplified || shapes.query.simplified ? " The drawing is simplified; the measures are not." : "");
+    (shapes.model.simplified || shapes.query.simplified ? " The drawing is simplified." : "");
   try {
     viewer = viewer || new Viewer(byId("canvas"));
     viewer.show(shapes, item.posed);
