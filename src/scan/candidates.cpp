@@ -1,6 +1,7 @@
 #include "scan/candidates.h"
 
 #include "base/statistics.h"
+#include "scan/neighbours.h"
 
 namespace pcl_copydetect {
 namespace {
@@ -120,6 +121,14 @@ std::vector<ModelFit> ViewSearch::bestByModel() const {
   return best;
 }
 
+void ViewSearch::narrowToLikeliest(const std::vector<float>& prior) {
+  const std::vector<float> by_views = standardised(likeness_);
+  std::vector<float> merits;
+  for (const std::uint32_t model : among_) merits.push_back(prior[model] + 0.15F * by_views[model]);
+  among_ = reordered(among_, bestOf(merits, 32));
+  leads_.clear();
+}
+
 std::vector<ModelFit> ViewSearch::run(const std::vector<float>& prior) {
   const std::size_t sights = scan_.sights.size();
   const auto found = [&] {
@@ -128,13 +137,16 @@ std::vector<ModelFit> ViewSearch::run(const std::vector<float>& prior) {
     return (best[0].score > 0.86F && best[0].missing < 0.03F) ||
            (best[0].score > 0.76F && (best.size() == 1 || best[1].score < best[0].score - 0.1F));
   };
+  const auto add_whole = [&] {
+    for (std::size_t i = 0; i < sights; ++i) addLeads(i, {scan_.sights[i].silhouette}, 0, prior);
+  };
   const auto add_completed = [&](std::size_t count, float share, float handicap) {
     for (std::size_t i = 0; i < sights; ++i)
       addLeads(i, completions(scan_.sights[i].silhouette, count, share), handicap, prior);
   };
   // Each guess at what is hidden costs one pass over all views, so a small catalogue affords more.
   const bool small = among_.size() <= 250;
-  for (std::size_t i = 0; i < sights; ++i) addLeads(i, {scan_.sights[i].silhouette}, 0, prior);
+  add_whole();
   follow(24 * sights, 1);
   refit(3);
   if (!found()) {
@@ -142,11 +154,19 @@ std::vector<ModelFit> ViewSearch::run(const std::vector<float>& prior) {
     follow(80 * sights, 1);
     refit(4);
   }
-  if (!found()) {
-    add_completed(small ? 6 : 2, 1.0F, 0.03F);
-    follow((small ? 400 : 300) * sights, small ? 2 : 1);
-    refit(small ? 10 : 5);
+  if (found()) return bestByModel();
+  if (!small) {
+    narrowToLikeliest(prior);
+    add_whole();
+    add_completed(6, 0.25F, 0.02F);
   }
+  add_completed(6, 1.0F, 0.03F);
+  if (!small) {
+    // What is hidden can put the right view far down the list, so each model's best views get a turn.
+    for (Lead& lead : leads_) lead.merit -= likeness_[lead.model];
+  }
+  follow(400 * sights, small ? 2 : 1);
+  refit(small ? 10 : 8);
   return bestByModel();
 }
 

@@ -33,6 +33,7 @@ class ViewSearch {
 
   void addLeads(std::size_t sight, const std::vector<Silhouette>& silhouettes, float handicap,
                 const std::vector<float>& prior);
+  void narrowToLikeliest(const std::vector<float>& prior);
   void follow(std::size_t count, int rounds);
   void refit(std::size_t count);
   /// The size that a model must have in a sight, if the scale is known.
