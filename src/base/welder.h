@@ -63,6 +63,7 @@ class Welder {
 
   /// By their bits, since NaN equals nothing and each one would lengthen the same chain.
   std::uint32_t& slotOf(const Point& point, std::size_t at) {
+    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison)
     while (slots_[at] != kFree && std::memcmp(points_[slots_[at]].data(), point.data(), sizeof point) != 0)
       at = (at + 1) & (slots_.size() - 1);
     return slots_[at];

@@ -96,6 +96,10 @@ class Judge {
     // The looser the fit, the more of it must be more than plain.
     const float needed = inner_.within(kExact) > 0.98F ? 0.05F : tolerance < 0.012F + blur_ ? 0.15F : 0.3F;
     const Finding finding = unlessPlain(Verdict::kPartial, tolerance, needed);
+    // A large shape has many corners in which a few planes lie loosely.
+    const bool loose_and_small = middle > kClose && least(tolerance) < 0.25F;
+    if (finding.verdict == Verdict::kPartial && loose_and_small && inner_.plainness(tolerance).oblique <= 0.1F)
+      return std::nullopt;
     // Then the rest of the other, if it is all near, has only been worn down.
     const bool worn = finding.verdict == Verdict::kPartial && middle > kExact && least(kWhole) >= 0.9F;
     return worn ? Finding{Verdict::kCopy, kWhole} : finding;

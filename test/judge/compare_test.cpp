@@ -1,6 +1,7 @@
 #include <omp.h>
 #include <pcl_copydetect/compare.h>
 
+#include "judge/verdict.h"
 #include "support/support.h"
 
 namespace pcl_copydetect {
@@ -88,6 +89,24 @@ TEST(Compare, ReportsAStretchOnTheModelsAxis) {
   EXPECT_EQ(match.verdict, Verdict::kCopy);
   EXPECT_TRUE((match.scale * match.stretch).isApprox(Eigen::Vector3d(2, 2.4, 2), 0.003)) << match.stretch;
   EXPECT_NE(compare(model, transformed(model, Affine3d(Eigen::Scaling(1.0, 1.8, 1.0)))).verdict, Verdict::kCopy);
+}
+
+TEST(Compare, ThinSlabsLyingLooselyInALargeShapesWallsAreNoPart) {
+  const auto crossed = [](double side, double thickness) {
+    Geometry planes;
+    for (int i = 0; i < 9; ++i) {
+      Eigen::Vector3d sides = Eigen::Vector3d::Constant(side), place = Eigen::Vector3d::Zero();
+      sides[i % 3] = thickness;
+      place.setConstant(0.3 * std::floor(i / 3.0));
+      append(planes, transformed(samples::box(sides), Affine3d(Translation3d(place))));
+    }
+    return cleaned(planes);
+  };
+  const Described slabs(crossed(1, 0.006)), walls(crossed(3, 1e-4));
+  const Pose in_place((walls.frame().outward().inverse() * slabs.frame().outward()).cast<float>());
+  const Match match = judge(walls, slabs, Evidence(walls, slabs, in_place, 1024));
+  EXPECT_GT(match.query_coverage, 0.9);
+  EXPECT_FALSE(match.flagged());
 }
 
 TEST(Compare, UnrelatedShapesAreNeverFlagged) {
