@@ -72,8 +72,7 @@ Ranking rankByAll(const Scan& scan, const TrainedCatalogue& trained, const Ident
 }
 
 bool areTwins(const StoredModel& a, const StoredModel& b) {
-  using Numbers = Eigen::Matrix<std::int8_t, kCodeSize, 1>;
-  return (Numbers(a.codes[0].data()).cast<int>() - Numbers(b.codes[0].data()).cast<int>()).squaredNorm() < 60;
+  return distance2(a.codes[0], b.codes[0]) < 60;
 }
 
 /// A fit that leaves nothing over speaks for itself. A rougher one must be far better than that of any other shape.

@@ -26,7 +26,7 @@ struct Division {
 Division divide(const Points& vertices, const std::vector<Triangle>& triangles) {
   Eigen::AlignedBox3f bounds;
   for (const Eigen::Vector3f& vertex : vertices) bounds.extend(vertex);
-  // A surface crosses about three cells for each of a side's, which leaves some dozens of triangles in each.
+  // A surface crosses about 3 * side^2 cells, which leaves some dozens of triangles in each.
   const int side = std::min(128, static_cast<int>(std::sqrt(triangles.size() / 200)));
   const float per_cell = static_cast<float>(side) / (bounds.sizes().maxCoeff() + 1e-20F);
   std::vector<std::uint32_t> occupied(std::size_t{1} * side * side * side, UINT32_MAX);

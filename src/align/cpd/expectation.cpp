@@ -1,8 +1,8 @@
 #include "align/cpd/expectation.h"
 
 #include <optional>
-#include "align/cpd/kernels.h"
 
+#include "align/cpd/kernels.h"
 #include "base/parallel.h"
 
 namespace pcl_copydetect {
