@@ -3,6 +3,7 @@
 #include <pcl_copydetect/io.h>
 
 #include <chrono>
+#include <map>
 
 #include "common/command_line.h"
 #include "common/output.h"
@@ -15,13 +16,17 @@ namespace {
 int alignFiles(const Arguments& arguments) {
   CommandLine line(
       "pcl_cpd SOURCE TARGET OUTPUT [options]",
-      "Moves SOURCE onto TARGET by rigid Coherent Point Drift with scale, and saves it as OUTPUT. It finds\n"
-      "poses within about 60 degrees of its start; `pcl_copydetect compare --aligned` finds any pose.",
+      "Moves SOURCE onto TARGET by Coherent Point Drift, and saves it as OUTPUT. It finds poses within about\n"
+      "60 degrees of its start; `pcl_copydetect compare --aligned` finds any pose. The rigid model, which\n"
+      "includes a scale, also copes with clouds that overlap only in part.",
       "pcl_cpd scan.pcd model.ply aligned.pcd -scale 1");
   CpdOptions options;
   double scale = 0;
-  std::string guess_text;
+  std::string guess_text, model = "rigid";
   bool json = false;
+  line.option("model", "M", model, "rigid (the default), affine or nonrigid");
+  line.option("beta", "B", options.beta, "nonrigid: how far a displacement reaches, in SOURCE's radius (default 2)");
+  line.option("lambda", "L", options.lambda, "nonrigid: the weight of smoothness (default 2)");
   line.option("outliers", "W", options.outlier_weight, "the share of TARGET expected to be outliers (default 0.1)");
   line.option("scale", "S", scale, "fix the scale from SOURCE to TARGET");
   line.option("min-scale", "S", options.min_scale, "the least scale");
@@ -32,6 +37,15 @@ int alignFiles(const Arguments& arguments) {
   OutputFile output(line, "pcl_cpd");
   const Arguments files = line.parse(arguments, 3, 3);
   output.check(files[2], {files[0], files[1]});
+  const std::map<std::string, CpdModel> models{
+      {"rigid", CpdModel::kRigid}, {"affine", CpdModel::kAffine}, {"nonrigid", CpdModel::kNonrigid}};
+  require(models.count(model) > 0, "--model must be rigid, affine or nonrigid");
+  options.model = models.at(model);
+  require(model == "nonrigid" || !(line.given("beta") || line.given("lambda")),
+          "--beta and --lambda need --model nonrigid");
+  require(options.beta > 0 && options.lambda > 0, "--beta and --lambda must be positive");
+  require(model == "rigid" || !(line.given("scale") || line.given("min-scale") || line.given("max-scale")),
+          "a scale needs --model rigid");
   if (line.given("min-scale") && !line.given("max-scale")) options.max_scale = std::numeric_limits<float>::max();
   if (line.given("scale")) options.min_scale = options.max_scale = scale;
   require(options.outlier_weight >= 0 && options.outlier_weight < 1, "--outliers must be from 0 to below 1");
@@ -47,15 +61,20 @@ int alignFiles(const Arguments& arguments) {
     options.guess = Eigen::Affine3d(Eigen::Matrix4d(numbers.get<std::vector<double>>().data()).transpose());
   }
 
-  Geometry source = readGeometry(files[0]);
+  const Geometry source = readGeometry(files[0]);
   const Geometry target = readGeometry(files[1]);
   const auto start = std::chrono::steady_clock::now();
   const CpdResult result = alignByCpd(source.points, target.points, options);
   const double seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
-  writeGeometry(files[2], transformed(std::move(source), result.transform), {}, output.note());
+  Geometry moved = transformed(source, result.transform);
+  if (options.model == CpdModel::kNonrigid)
+    std::tie(moved.points, moved.loose_points) =
+        std::pair(result.apply(source.points), result.apply(source.loose_points));
+  writeGeometry(files[2], moved, {}, output.note());
 
   if (json) {
-    print(toLine({{"transform", toJson(result.transform)},
+    print(toLine({{"model", model},
+                  {"transform", toJson(result.transform)},
                   {"iterations", result.iterations},
                   {"seconds", seconds},
                   {"scale", result.scale},
@@ -65,6 +84,7 @@ int alignFiles(const Arguments& arguments) {
   }
   show(fmt::format("{} after {} iterations in {:.3f} s; scale {:.6g}, sigma {:.3g}", toString(result.stop),
                    result.iterations, seconds, result.scale, result.sigma));
+  if (options.model == CpdModel::kNonrigid) return kDone;
   for (const auto row : result.transform.matrix().rowwise()) {
     show(fmt::format("{:18.10g}{:18.10g}{:18.10g}{:18.10g}", row[0], row[1], row[2], row[3]));
   }

@@ -4,13 +4,31 @@
 
 #include <Eigen/Geometry>
 #include <Eigen/SparseCore>
+#include <functional>
+#include <limits>
 #include <optional>
 #include <string_view>
 #include <vector>
 
-// Rigid Coherent Point Drift with scale (Myronenko and Song, 2010) on plain points. CoherentPointDrift is the same
-// behind PCL's interface.
+// Coherent Point Drift (Myronenko and Song, 2010) on plain points: rigid with scale, affine and non-rigid. The classes
+// in coherent_point_drift.h are the same behind PCL's interface.
 namespace pcl_copydetect {
+
+enum class CpdModel { kRigid, kAffine, kNonrigid };
+
+struct CpdCorrespondence {
+  std::size_t source = 0;
+  std::size_t target = 0;
+  float probability = 0;
+};
+
+/// Further reasons to stop, as pcl::IterativeClosestPoint has them. The defaults are never met.
+struct CpdEpsilons {
+  /// A step's squared translation is at most this, and the cosine of its turn is at least that.
+  double translation2 = -1, rotation_cosine = 1;
+  /// The mean squared distance between corresponding points changes by less than this share.
+  double fitness = -1;
+};
 
 struct CpdOptions {
   /// The share of the target that is expected to be outliers: w in the equations, from 0 up to but excluding 1.
@@ -19,7 +37,8 @@ struct CpdOptions {
   /// ten of the ratio of the clouds' sizes, so that the source cannot shrink to a point.
   double min_scale = 0;
   double max_scale = 0;
-  /// Where to start: a similarity from source to target. Without one, the centroids and sizes are made to agree.
+  /// Where to start: a similarity from source to target. Without one, the centroids and sizes are made to agree,
+  /// and a robust registration also tries the clouds as they lie.
   std::optional<Eigen::Affine3d> guess;
   int max_iterations = 300;
   /// Stop when a step changes sigma, and moves the points, by less than this share of sigma.
@@ -27,6 +46,18 @@ struct CpdOptions {
   /// Use coarse levels while sigma is large, and extrapolate steps. Without, each iteration is the textbook one.
   bool accelerate = true;
   Progress progress;
+
+  CpdModel model = CpdModel::kRigid;
+  /// Ignore points that lie absurdly far off. For the rigid model, also keep a start that fits, and allow for clouds
+  /// that overlap only in part. It needs `accelerate`. Without, the result is the one that the equations give.
+  bool robust = true;
+  /// Of the non-rigid model, in the source's radius: the width of its kernel, and the weight of smoothness.
+  double beta = 2, lambda = 2;
+  CpdEpsilons epsilons;
+  /// Points that are farther apart, in the target's units, never correspond. Only for a robust rigid registration.
+  double max_distance = std::numeric_limits<double>::infinity();
+  /// Removes unwanted pairs from those of a step, under the transform so far. Only for a robust rigid registration.
+  std::function<void(std::vector<CpdCorrespondence>&, const Eigen::Affine3d&)> reject;
 };
 
 enum class CpdStop {
@@ -38,14 +69,29 @@ enum class CpdStop {
 
 std::string_view toString(CpdStop stop);
 
+/// A smooth displacement: a sum of Gaussians, one around each centre.
+struct CpdField {
+  /// In the source's coordinates.
+  std::vector<Eigen::Vector3d> centres;
+  double width = 1;
+  /// In the target's units.
+  std::vector<Eigen::Vector3d> weights;
+};
+
 struct CpdResult {
-  /// From source to target, the guess included.
+  /// From source to target, the guess included. The non-rigid model adds `field` to it.
   Eigen::Affine3d transform = Eigen::Affine3d::Identity();
   double scale = 1;
   /// The Gaussians' standard deviation, in the target's units.
   double sigma = 0;
   int iterations = 0;
   CpdStop stop = CpdStop::kConverged;
+  CpdField field;
+
+  /// Where the registration takes these points, which may be any in the source's coordinates.
+  std::vector<Eigen::Vector3d> apply(const std::vector<Eigen::Vector3d>& points) const;
+  /// The derivative of apply() at a point. Its inverse transpose carries normals.
+  Eigen::Matrix3d derivativeAt(const Eigen::Vector3d& point) const;
 };
 
 /// Moves `source` (the Gaussians' centres, Y) onto `target` (X). Points that are not finite are ignored.
@@ -58,12 +104,6 @@ CpdResult alignByCpd(const std::vector<Eigen::Vector3d>& source, const std::vect
 Eigen::SparseMatrix<float> cpdProbabilities(const std::vector<Eigen::Vector3d>& source,
                                             const std::vector<Eigen::Vector3d>& target, const CpdResult& result,
                                             double outlier_weight = CpdOptions().outlier_weight);
-
-struct CpdCorrespondence {
-  std::size_t source = 0;
-  std::size_t target = 0;
-  float probability = 0;
-};
 
 /// For each source point that has one, the target point with the largest entry in its row of P. P is not stored.
 std::vector<CpdCorrespondence> cpdCorrespondences(const std::vector<Eigen::Vector3d>& source,

@@ -124,6 +124,7 @@ void addLowRank(Cloud x, const Cloud& moved_y, const PaperOptions& options, Pape
 /// Leaves `y` on `x`.
 CpdResult registerInPlace(const Cloud& x, Cloud& y, const std::optional<Eigen::Affine3d>& start) {
   CpdOptions options;
+  options.robust = false;
   if (start) {
     for (Eigen::Vector3d& point : y) point = *start * point;
     options.guess = Eigen::Affine3d::Identity();

@@ -110,7 +110,10 @@ Patch patchAround(const PointTree& cloud, const Eigen::Vector3f& place) {
   const Eigen::Matrix3f covariance = (products - sum * sum.transpose() / count) / count;
   // n points on a disc of area n s^2 have a variance of n s^2 / 2 pi.
   const float spacing = std::sqrt(std::max(0.0F, 2 * static_cast<float>(M_PI) * covariance.trace() / count));
-  return {nearest, principalAxes(covariance).col(2), spacing};
+  const Eigen::Matrix3f axes = principalAxes(covariance);
+  const auto variance = [&](int axis) { return std::max(0.0F, axes.col(axis).dot(covariance * axes.col(axis))); };
+  const float least = 1e-4F * covariance.trace() + 1e-30F;
+  return {nearest, axes.col(2), spacing, std::sqrt(variance(2)), (variance(2) + least) / (variance(1) + least)};
 }
 
 Samples sampleCloud(const PointTree& cloud, std::size_t count) {

@@ -36,6 +36,8 @@ struct Patch {
   Eigen::Vector3f nearest, normal;
   /// The side of the square that one point has to itself.
   float spacing;
+  /// The points' spread along the normal; and its square over that of their next least, which is 0 on a clean plane.
+  float thickness, roundness;
 };
 
 Patch patchAround(const PointTree& cloud, const Eigen::Vector3f& place);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <Eigen/SVD>
+#include <Eigen/Dense>
 
 #include "support/support.h"
 
@@ -23,7 +23,7 @@ struct NaiveCpd {
 
   Eigen::ArrayXXd distances2() const {
     Eigen::ArrayXXd d(y.cols(), x.cols());
-    const Eigen::Matrix3Xd moved = pose * y;
+    const Eigen::Matrix3Xd moved = movedSource();
     for (Eigen::Index n = 0; n < x.cols(); ++n) d.col(n) = (moved.colwise() - x.col(n)).colwise().squaredNorm();
     return d;
   }
@@ -50,11 +50,36 @@ struct NaiveCpd {
     sigma2 = (centred_x.colwise().squaredNorm().dot(of_x) - s * fit) / (3 * of_x.sum());
   }
 
+  void stepAffine() {
+    const Eigen::MatrixXd posterior = p();
+    const Eigen::VectorXd of_x = posterior.colwise().sum(), of_y = posterior.rowwise().sum();
+    const Eigen::Vector3d mean_x = x * of_x / of_x.sum(), mean_y = y * of_y / of_y.sum();
+    const Eigen::Matrix3Xd centred_x = x.colwise() - mean_x, centred_y = y.colwise() - mean_y;
+    const Eigen::Matrix3d a = centred_x * posterior.transpose() * centred_y.transpose();
+    pose.linear() = a * (centred_y * of_y.asDiagonal() * centred_y.transpose()).inverse();
+    pose.translation() = mean_x - pose.linear() * mean_y;
+    sigma2 = (centred_x.colwise().squaredNorm().dot(of_x) - (a * pose.linear().transpose()).trace()) / (3 * of_x.sum());
+  }
+
+  void stepNonrigid(double beta, double lambda) {
+    Eigen::MatrixXd g(y.cols(), y.cols());
+    for (Eigen::Index m = 0; m < y.cols(); ++m)
+      g.col(m) = (-(y.colwise() - y.col(m)).colwise().squaredNorm().array() / (2 * beta * beta)).exp();
+    const Eigen::MatrixXd posterior = p();
+    const Eigen::VectorXd of_y = posterior.rowwise().sum();
+    const Eigen::MatrixXd system =
+        of_y.asDiagonal() * g + lambda * sigma2 * Eigen::MatrixXd::Identity(y.cols(), y.cols());
+    moves =
+        (g * system.partialPivLu().solve(posterior * x.transpose() - of_y.asDiagonal() * y.transpose())).transpose();
+    sigma2 = (posterior.array() * distances2()).sum() / (3 * of_y.sum());
+  }
+
+  Eigen::Matrix3Xd movedSource() const { return pose * y + moves; }
   Eigen::Affine3d transform() const { return from_target.inverse() * pose * from_source; }
   double sigma() const { return std::sqrt(sigma2) / from_target(0, 0); }
 
   Eigen::Affine3d from_source, from_target, pose = Eigen::Affine3d::Identity();
-  Eigen::Matrix3Xd y, x;
+  Eigen::Matrix3Xd y, x, moves = Eigen::Matrix3Xd::Zero(3, y.cols());
   double w, sigma2;
 };
 

@@ -37,6 +37,17 @@ class SourceView {
     return nearest.distance2;
   }
 
+  /// Calls visit(indices, affinities, count) with the source points that matter to a point.
+  template <typename Visit>
+  void withAffinities(const Eigen::Vector3f& point, float shift, const Visit& visit) {
+    const GaussianField field = fieldNear(Eigen::AlignedBox3f(point), max_distance2(shift));
+    sources_.resize(std::max(sources_.size(), (field.near_count + 1) * kPointsPerLeaf));
+    affinities_.resize(sources_.size());
+    visit(
+        sources_.data(), affinities_.data(),
+        kernels::listGaussians(field, point.data(), shift, max_distance2(shift), sources_.data(), affinities_.data()));
+  }
+
   GaussianField fieldNear(const Eigen::AlignedBox3f& box, float max_distance2) {
     source_.tree.leavesNear(box, std::sqrt(max_distance2), near_);
     return {source_.tree.leaves().data(), source_.weights.data(), near_.data(), near_.size(),
@@ -48,10 +59,16 @@ class SourceView {
   Eigen::Affine3d to_source_;
   double width2_;
   double log_outlier_;
-  std::vector<std::uint32_t> near_;
+  std::vector<std::uint32_t> near_, sources_;
+  std::vector<float> affinities_;
 };
 
-void addLeaf(SourceView& view, const CpdLevel& target, std::size_t leaf, CpdMoments& moments) {
+/// What normalises a column of P: its weight over its total, on the scale of affinities that `shift` has raised.
+struct ColumnScale {
+  float share = 0, shift = 0;
+};
+
+void addLeaf(SourceView& view, const CpdLevel& target, std::size_t leaf, CpdMoments& moments, ColumnScale* scales) {
   const std::size_t first = leaf * kPointsPerLeaf, count = std::min(kPointsPerLeaf, target.tree.size() - first);
   std::array<Eigen::Vector3f, kPointsPerLeaf> points;
   PointLeaf placed{};
@@ -91,6 +108,7 @@ void addLeaf(SourceView& view, const CpdLevel& target, std::size_t leaf, CpdMome
     }
     const double total = sums.mass[i] + (shift[i] > 0 ? view.outlierTerm(shift[i]) : outlier) + 1e-300;
     const double share = target.weights[first + i] / total, mass = share * sums.mass[i];
+    if (scales != nullptr) scales[first + i] = {static_cast<float>(share), shift[i]};
     const Eigen::Vector3d x = points[i].cast<double>();
     const Eigen::Vector3d e = share * Eigen::Vector3d(sums.offset[0][i], sums.offset[1][i], sums.offset[2][i]);
     moments.mass += mass;
@@ -103,20 +121,14 @@ void addLeaf(SourceView& view, const CpdLevel& target, std::size_t leaf, CpdMome
   }
 }
 
-}  // namespace
-
-double outlierTerm(double sigma2, double outlier_weight, std::size_t m, std::size_t n) {
-  return std::pow(2 * M_PI * sigma2, 1.5) * outlier_weight / (1 - outlier_weight) * static_cast<double>(m) /
-         static_cast<double>(n);
-}
-
-CpdMoments expect(const CpdLevel& source, const CpdLevel& target, const Mixture& mixture, double outlier_term) {
+CpdMoments sumColumns(const CpdLevel& source, const CpdLevel& target, const Mixture& mixture, double outlier_term,
+                      ColumnScale* scales) {
   const std::size_t leaves = target.tree.leaves().size(), chunk = std::clamp<std::size_t>(leaves / 64, 4, 64);
   std::vector<CpdMoments> parts(chunkCount(leaves, chunk));
   parallelChunks(leaves, chunk, [&](std::size_t begin, std::size_t end) {
     SourceView view(source, mixture, outlier_term);
     CpdMoments part;
-    for (std::size_t leaf = begin; leaf < end; ++leaf) addLeaf(view, target, leaf, part);
+    for (std::size_t leaf = begin; leaf < end; ++leaf) addLeaf(view, target, leaf, part, scales);
     parts[begin / chunk] = part;
   });
   CpdMoments sum;
@@ -132,25 +144,75 @@ CpdMoments expect(const CpdLevel& source, const CpdLevel& target, const Mixture&
   return sum;
 }
 
+}  // namespace
+
+double outlierTerm(double sigma2, double outlier_weight, std::size_t m, std::size_t n) {
+  return std::pow(2 * M_PI * sigma2, 1.5) * outlier_weight / (1 - outlier_weight) * static_cast<double>(m) /
+         static_cast<double>(n);
+}
+
+CpdMoments expect(const CpdLevel& source, const CpdLevel& target, const Mixture& mixture, double outlier_term) {
+  return sumColumns(source, target, mixture, outlier_term, nullptr);
+}
+
+RowSums expectByRow(const CpdLevel& moved, const CpdLevel& target, double sigma2, double outlier_term) {
+  const Mixture mixture{Eigen::Affine3d::Identity(), sigma2};
+  std::vector<ColumnScale> scales(target.weights.size());
+  RowSums result{sumColumns(moved, target, mixture, outlier_term, scales.data()),
+                 Eigen::Matrix4Xf(4, moved.weights.size())};
+  // With the columns' scales known, a row is the same sum with the roles exchanged.
+  std::vector<float> shares;
+  for (const ColumnScale& scale : scales) shares.push_back(scale.shift > 0 ? 0 : scale.share);
+  parallelChunks(moved.tree.leaves().size(), 16, [&](std::size_t begin, std::size_t end) {
+    SourceView view(target, mixture, outlier_term);
+    for (std::size_t leaf = begin; leaf < end; ++leaf) {
+      const std::size_t first = leaf * kPointsPerLeaf, count = std::min(kPointsPerLeaf, moved.tree.size() - first);
+      PointLeaf points = moved.tree.leaves()[leaf];
+      Eigen::AlignedBox3f box;
+      for (std::size_t i = 0; i < kPointsPerLeaf; ++i) {
+        if (i >= count) setLane(points.at, i, laneOf(points.at, 0));
+        box.extend(laneOf(points.at, i));
+      }
+      GaussianField field = view.fieldNear(box, view.max_distance2(0));
+      field.weights = shares.data();
+      GaussianSums sums{};
+      kernels::sumGaussians(field, points, {}, box.min().data(), box.max().data(), view.max_distance2(0), sums);
+      for (std::size_t i = 0; i < kPointsPerLeaf; ++i)
+        result.rows.col(static_cast<Eigen::Index>(first + i)) << laneOf(sums.offset, i), sums.mass[i];
+    }
+  });
+  // The few columns that reach farther than the cutoff.
+  SourceView view(moved, mixture, outlier_term);
+  for (std::size_t n = 0; n < target.tree.size(); ++n) {
+    if (scales[n].shift == 0) continue;
+    const Eigen::Vector3f point = target.tree.point(n);
+    view.withAffinities(
+        point, scales[n].shift, [&](const std::uint32_t* sources, const float* affinities, std::size_t count) {
+          for (std::size_t i = 0; i < count; ++i)
+            result.rows.col(sources[i]) +=
+                scales[n].share * affinities[i] * (point - moved.tree.point(sources[i])).homogeneous().eval();
+        });
+  }
+  result.rows *= Eigen::VectorXf::Map(moved.weights.data(), result.rows.cols()).asDiagonal();
+  return result;
+}
+
 void forEachColumn(const CpdLevel& source, const CpdLevel& target, const Mixture& mixture, double outlier_term,
                    const std::function<void(const PosteriorColumn&)>& visit) {
   parallelChunks(target.tree.size(), 256, [&](std::size_t begin, std::size_t end) {
     SourceView view(source, mixture, outlier_term);
-    std::vector<std::uint32_t> sources;
-    std::vector<float> values;
     for (std::size_t n = begin; n < end; ++n) {
       const Eigen::Vector3f point = view.place(target.tree.point(n));
-      std::size_t size = 0;
-      if (const std::optional<float> shift = view.shiftFor(point)) {
-        const GaussianField field = view.fieldNear(Eigen::AlignedBox3f(point), view.max_distance2(*shift));
-        sources.resize(std::max(sources.size(), (field.near_count + 1) * kPointsPerLeaf));
-        values.resize(sources.size());
-        size = kernels::listGaussians(field, point.data(), *shift, view.max_distance2(*shift), sources.data(),
-                                      values.data());
-        auto column = Eigen::VectorXf::Map(values.data(), static_cast<Eigen::Index>(size));
-        column *= static_cast<float>(1 / (column.sum() + view.outlierTerm(*shift) + 1e-30));
+      const std::optional<float> shift = view.shiftFor(point);
+      if (!shift) {
+        visit({n, nullptr, nullptr, 0});
+        continue;
       }
-      visit({n, sources.data(), values.data(), size});
+      view.withAffinities(point, *shift, [&](const std::uint32_t* sources, float* values, std::size_t size) {
+        auto column = Eigen::VectorXf::Map(values, static_cast<Eigen::Index>(size));
+        column *= static_cast<float>(1 / (column.sum() + view.outlierTerm(*shift) + 1e-30));
+        visit({n, sources, values, size});
+      });
     }
   });
 }

@@ -6,6 +6,9 @@
 
 namespace pcl_copydetect {
 
+/// Normalised points are floats, so offsets below this are rounding.
+constexpr double kLeastSigma2 = 1e-12;
+
 /// The mixture's parameters, between the two normalised clouds.
 struct Mixture {
   Eigen::Affine3d pose = Eigen::Affine3d::Identity();  ///< a similarity, source to target
@@ -30,6 +33,14 @@ double outlierTerm(double sigma2, double outlier_weight, std::size_t m, std::siz
 
 /// The E-step. P is streamed through vector registers, and pairs too far apart to matter are never visited.
 CpdMoments expect(const CpdLevel& source, const CpdLevel& target, const Mixture& mixture, double outlier_term);
+
+/// The same with the sums of P's rows, for a source that has been moved onto the target already.
+struct RowSums {
+  CpdMoments moments;
+  /// For each source point: P times the offsets to the target's points, and then P alone.
+  Eigen::Matrix4Xf rows;
+};
+RowSums expectByRow(const CpdLevel& moved, const CpdLevel& target, double sigma2, double outlier_term);
 
 /// The entries of one column of P, by the points' places in their CpdClouds.
 struct PosteriorColumn {

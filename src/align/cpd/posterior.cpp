@@ -9,10 +9,9 @@ namespace pcl_copydetect {
 
 Posterior::Posterior(const std::vector<Eigen::Vector3d>& source, const std::vector<Eigen::Vector3d>& target,
                      const CpdResult& result, double outlier_weight)
-    : source_(source, "source", false),
-      target_(target, "target", false),
-      mixture_{target_.toInput().inverse() * result.transform * source_.toInput(),
-               std::pow(result.sigma / target_.radius, 2)},
+    : source_(result.apply(source), "source"),
+      target_(target, "target"),
+      mixture_{target_.toInput().inverse() * source_.toInput(), std::pow(result.sigma / target_.radius, 2)},
       outlier_term_(outlierTerm(mixture_.sigma2, outlier_weight, source_.size(), target_.size())) {
   if (!(mixture_.sigma2 > 0)) throw Error("P exists only after a registration");
 }
