@@ -10,7 +10,7 @@ namespace pcl_copydetect {
 enum class Verdict {
   kDifferent,     ///< they share no more than unrelated models can
   kInconclusive,  ///< they coincide, but are too plain, noisy or sparse for that to be evidence
-  kPartial,       ///< they share distinctive surface, but one has more, is in pieces or is modified
+  kPartial,       ///< they share distinctive surface, but one has more, is in pieces, modified or deformed
   kCopy,          ///< nearly all of each surface is the other's
 };
 
@@ -32,6 +32,11 @@ struct Region {
   double query_coverage = 0, model_coverage = 0;
   /// The objects that it lies in, if the files name them.
   std::string query_part, model_part;
+};
+
+/// One place, in the query's coordinates and in the model's.
+struct Landmark {
+  Eigen::Vector3d query, model;
 };
 
 /// A verdict on a query against a model, with its evidence.
@@ -65,6 +70,14 @@ struct Match {
   double chance = 1;
   /// Nearly all is shared, but one has a place that differs by far more than the noise.
   bool modified = false;
+  /// It fits only after bending, posing, sculpting, heavy smoothing or a stretch by over a third. It is then `partial`,
+  /// its coverages and residual are those after the deformation, and `transform` is the best single one.
+  bool deformed = false;
+  /// What deformed it, other than a stretch: "re-posed", "sculpted", "smoothed", "bent by 60 degrees", "twisted by 45
+  /// degrees" or "tapered by 30%".
+  std::vector<std::string> deformations;
+  /// Corresponding places, spread over the shared surface. Empty if `transform` alone says where each place goes.
+  std::vector<Landmark> landmarks;
 
   bool flagged() const { return verdict >= Verdict::kPartial; }
 };

@@ -62,6 +62,40 @@ std::vector<Pose> guessFromAxes(const Eigen::Vector3f& model_spread, const Eigen
   return poses;
 }
 
+std::vector<Pose> guessFromStretches(const Eigen::Vector3f& model_spread, const Eigen::Vector3f& query_spread) {
+  constexpr int kDirections = 48, kFactors = 6;
+  constexpr std::size_t kMostStretches = 12, kMostPoses = 600;
+  std::vector<Eigen::Matrix3f> stretches;
+  std::vector<float> merits;
+  for (int i = 0; i < 3 + kDirections; ++i) {
+    // The principal axes, which most stretches follow, and then a spiral over the half sphere.
+    const float height = (static_cast<float>(i) - 2.5F) / kDirections, angle = 2.39996F * static_cast<float>(i);
+    const float across = i < 3 ? 0 : std::sqrt(1 - height * height);
+    const Eigen::Vector3f axis = i < 3 ? Eigen::Vector3f::Unit(i).eval()
+                                       : Eigen::Vector3f(across * std::cos(angle), across * std::sin(angle), height);
+    for (const float sign : {-1.0F, 1.0F}) {
+      Eigen::Matrix3f& best = stretches.emplace_back();
+      float& merit = merits.emplace_back(-INFINITY);
+      for (int step = 0; step < kFactors; ++step) {
+        const float factor = std::exp2(sign * (1 - 0.125F * static_cast<float>(step)));
+        const Eigen::Matrix3f stretch = Eigen::Matrix3f::Identity() + (factor - 1) * axis * axis.transpose();
+        const Eigen::Matrix3f spread = stretch * query_spread.asDiagonal();
+        const Eigen::Matrix3f upright = principalAxes(spread * spread.transpose()).transpose() / spread.norm();
+        const Eigen::Array3f ratios =
+            ((upright * spread).rowwise().norm().array() + 0.03F) / (model_spread.array() + 0.03F);
+        const float own = (i < 3 ? 0.1F : 0) - ratios.log().abs().sum();
+        if (own > merit) std::tie(merit, best) = std::pair(own, (upright * stretch).eval());
+      }
+    }
+  }
+  const std::vector<Pose> turns = guessFromAxes(model_spread, model_spread);
+  std::vector<Pose> poses;
+  for (const std::uint32_t i : bestOf(merits, std::clamp<std::size_t>(kMostPoses / turns.size(), 2, kMostStretches))) {
+    for (const Pose& turn : turns) poses.push_back(turn * Pose(stretches[i]));
+  }
+  return poses;
+}
+
 Consensus matchKeypoints(const std::vector<Keypoint>& sparse, const std::vector<Keypoint>& dense,
                          std::optional<float> scale) {
   constexpr std::size_t kEach = 3, kHits = 12;
@@ -79,6 +113,16 @@ Consensus matchKeypoints(const std::vector<Keypoint>& sparse, const std::vector<
           {k, sparse[k].centre, sparse[k].radius, &dense[hits[i].label], weightOf(hits[i], hits.back().distance2)});
   }
   return consensusOf(pairs.data(), pairs.data() + pairs.size(), 160);
+}
+
+std::vector<Keypoint> keypointsOf(const Described& model, const std::vector<KeypointPair>& pairs) {
+  const PointTree samples(positionsOf(model.samples()));
+  std::vector<Keypoint> keypoints;
+  for (const KeypointPair& pair : pairs) {
+    Keypoint& stored = keypoints.emplace_back(Keypoint{pair.centre, pair.radius, Eigen::Matrix3f::Identity(), {}});
+    spectrumOf(samples, stored.centre, stored.radius, &stored.axes);
+  }
+  return keypoints;
 }
 
 void addGuesses(const Keypoint& to, const Keypoint& from, std::vector<Pose>& poses) {

@@ -12,6 +12,8 @@ struct Hypothesis {
   /// From the query's coordinates to the model's.
   Eigen::Affine3d transform;
   bool stretched = false;
+  /// One of the two has been straightened or smoothed to fit.
+  bool reshaped = false;
 
   bool isMirrored() const { return transform.linear().determinant() < 0; }
   /// From the query's units to the model's.

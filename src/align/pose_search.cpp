@@ -23,7 +23,8 @@ struct Guess {
 
 class PoseSearch {
  public:
-  PoseSearch(const Described& model, const Described& query) : model_(model), query_(query) {}
+  PoseSearch(const Described& model, const Described& query, Freedom stretch = Freedom::kStretch)
+      : model_(model), query_(query), stretch_(stretch) {}
 
   /// Whether one shape lies so wholly and closely on the other that no other guess can be better.
   bool settled() const { return best_.least(0.012F) > 0.9F || (best_.most(0.012F) > 0.98F && best_.cost < 0.4F); }
@@ -31,23 +32,13 @@ class PoseSearch {
   void tryConnected(const std::optional<PosePair>& poses) {
     if (!poses) return;
     polish(poses->similar);
-    if (gapBetween(poses->similar, poses->stretched) > 0.01F) polish(poses->stretched, Freedom::kStretch);
+    if (gapBetween(poses->similar, poses->stretched) > 0.01F) polish(poses->stretched, stretch_);
   }
 
-  /// Narrows many rough poses down in rounds, each with more samples and fewer poses.
   void tryRough(const std::vector<Pose>& poses, bool whole) {
     // A piece may share only some of itself, and a cloud's noise hides some more.
     const float least_share = whole ? 0.4F : model_.isMesh() && query_.isMesh() ? 0.35F : 0.2F;
-    std::vector<Guess> guesses;
-    float top = 0;
-    for (const Pose& pose : poses) {
-      const float fit = roughFit(model_, query_, pose, 32, 0.16F, 0.55F * top);
-      top = std::max(top, fit);
-      if (fit > 0) guesses.push_back({pose, fit});
-    }
-    guesses = improve(distinctBest(guesses, whole ? 16 : 24, 0.3F), kGlance, 64, 0.08F);
-    guesses = improve(distinctBest(guesses, 6, 0.2F), kRough, 256, kRoughDistance);
-    guesses = distinctBest(guesses, 3, 0.1F);
+    const std::vector<Guess> guesses = narrowed(poses, whole ? 16 : 24, Freedom::kSimilarity);
     for (const Guess& guess : guesses) {
       if (guess.fit > rough_.fit) rough_ = guess;
       if (guess.fit < 0.94F * rough_.fit || (exact() && !isMirrored(best_.pose))) break;
@@ -56,12 +47,19 @@ class PoseSearch {
     if (whole && !guesses.empty() && !exact()) tryStretched(guesses);
   }
 
+  void tryReproportioned(const std::vector<Pose>& poses) {
+    for (const Guess& guess : narrowed(poses, 16, stretch_)) {
+      if (guess.fit > rough_.fit) rough_ = guess;
+      if (guess.fit > 0.94F * rough_.fit && !exact() && isSharp(guess.pose, 0.7F)) polish(guess.pose, stretch_);
+    }
+  }
+
   /// Nearly symmetric shapes have several good poses, of which the rough rounds may have kept a wrong one.
   void trySymmetric() {
     if (best_.cost > 0.65F || (exact() && !isMirrored(best_.pose))) return;
     std::vector<Guess> others;
     const float own = roughFit(model_, query_, best_.pose, 128, kRoughDistance);
-    const Freedom freedom = stretched_ ? Freedom::kStretch : Freedom::kSimilarity;
+    const Freedom freedom = stretched_ ? stretch_ : Freedom::kSimilarity;
     for (const Pose& other : symmetricPoses(best_.pose)) {
       const float fit = roughFit(model_, query_, other, 128, 1.5F * kRoughDistance, 0.8F * own);
       if (fit > 0.85F * own) others.push_back({other, fit + (isMirrored(other) ? 0 : 0.02F)});
@@ -80,7 +78,7 @@ class PoseSearch {
                    [](float residual) { return residual < 0.03F; });
       pose = refine(model_, query_, pose,
                     kFinish.within(std::clamp(6 * quantile(near, 0.5), 0.001F, 0.04F))
-                        .with(stretched_ ? Freedom::kStretch : Freedom::kSimilarity));
+                        .with(stretched_ ? stretch_ : Freedom::kSimilarity));
     }
     return {{&model_, &query_, transformOf(model_, query_, pose), stretched_}, !best_.of_query.empty()};
   }
@@ -108,6 +106,20 @@ class PoseSearch {
     return kept;
   }
 
+  /// Narrows many rough poses down in rounds, each with more samples and fewer poses.
+  std::vector<Guess> narrowed(const std::vector<Pose>& poses, std::size_t glanced_at, Freedom freedom) const {
+    std::vector<Guess> guesses;
+    float top = 0;
+    for (const Pose& pose : poses) {
+      const float fit = roughFit(model_, query_, pose, 32, 0.16F, 0.55F * top);
+      top = std::max(top, fit);
+      if (fit > 0) guesses.push_back({pose, fit});
+    }
+    guesses = improve(distinctBest(guesses, glanced_at, 0.3F), kGlance.with(freedom), 64, 0.08F);
+    guesses = improve(distinctBest(guesses, 6, 0.2F), kRough.with(freedom), 256, kRoughDistance);
+    return distinctBest(guesses, 3, 0.1F);
+  }
+
   std::vector<Guess> improve(std::vector<Guess> guesses, const Refinement& how, std::size_t samples,
                              float max_distance) const {
     for (Guess& guess : guesses) {
@@ -133,7 +145,7 @@ class PoseSearch {
     };
     if (std::any_of(polished_.begin(), polished_.end(), near)) return;
     polished_.emplace_back(pose, freedom);
-    consider(refine(model_, query_, pose, kPolish.with(freedom)), freedom == Freedom::kStretch);
+    consider(refine(model_, query_, pose, kPolish.with(freedom)), freedom == stretch_);
   }
 
   void consider(const Pose& pose, bool stretched) {
@@ -148,6 +160,7 @@ class PoseSearch {
 
   const Described& model_;
   const Described& query_;
+  Freedom stretch_;
   Guess rough_{Pose::Identity(), 0};
   std::vector<std::pair<Pose, Freedom>> polished_;
   Overlap best_;
@@ -161,6 +174,13 @@ Proposal alignWholes(const Described& model, const Described& query) {
   PoseSearch search(model, query);
   search.tryConnected(guessFromConnectivity(model, query));
   if (!search.settled()) search.tryRough(guessFromAxes(model.frame().spread, query.frame().spread), true);
+  return search.finish();
+}
+
+Proposal alignReproportioned(const Described& model, const Described& query) {
+  PoseSearch search(model, query, Freedom::kReproportion);
+  search.tryConnected(guessFromConnectivity(model, query));
+  if (!search.settled()) search.tryReproportioned(guessFromStretches(model.frame().spread, query.frame().spread));
   return search.finish();
 }
 
@@ -199,13 +219,9 @@ Proposal alignByKeypoints(const Described& model, const Described& query, Dense 
 }
 
 Proposal alignByPairs(const Described& model, const Described& query, const std::vector<KeypointPair>& pairs) {
-  const PointTree samples(positionsOf(model.samples()));
+  const std::vector<Keypoint> stored = keypointsOf(model, pairs);
   std::vector<Pose> poses;
-  for (const KeypointPair& pair : pairs) {
-    Keypoint stored{pair.centre, pair.radius, {}, {}};
-    spectrumOf(samples, stored.centre, stored.radius, &stored.axes);
-    addGuesses(stored, *pair.dense, poses);
-  }
+  for (std::size_t i = 0; i < pairs.size(); ++i) addGuesses(stored[i], *pairs[i].dense, poses);
   PoseSearch search(model, query);
   search.tryRough(poses, false);
   return search.finish();

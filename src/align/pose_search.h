@@ -18,6 +18,9 @@ struct Proposal {
 /// For shapes that are alike as wholes: by their connectivity and their principal axes.
 Proposal alignWholes(const Described& model, const Described& query);
 
+/// The same for shapes of which one has been stretched by up to two along an axis.
+Proposal alignReproportioned(const Described& model, const Described& query);
+
 /// For a cloud that may be made of a mesh's vertices.
 Proposal alignVertices(const Assembly& model, const Assembly& query);
 

@@ -19,10 +19,10 @@ Eigen::Matrix<float, Size - 1, 1> solveDamped(const Eigen::Matrix<float, Size, S
   return damped.llt().solve(-slope).template cast<float>();
 }
 
-Pose withStretchBounded(Pose pose) {
+Pose withStretchBounded(Pose pose, float most) {
   const Svd svd(pose.linear().cast<double>());
   const Eigen::Array3d logs = svd.factors.array().log();
-  const double excess = 1 - std::log(kMostStretch) / (logs[0] - logs[2]);
+  const double excess = 1 - std::log(most) / (logs[0] - logs[2]);
   if (excess > 0) {
     const Eigen::Vector3d factors = (logs + excess * (logs.mean() - logs)).exp();
     pose.linear() = (svd.u * factors.asDiagonal() * svd.v.transpose()).cast<float>();
@@ -42,29 +42,30 @@ struct Direction {
   void addResiduals(const Pose& pose, const Refinement& how, PointToPlaneSystem& sum) {
     const Pose across = from_query ? pose : pose.inverse();
     const float scale = scaleOf(pose), unit = unitOf(pose) / (from_query ? 1 : scale);
-    const float across_scale = from_query ? scale : 1 / scale, limit = max_distance * unit;
-    const Eigen::Matrix3f normal_to_model = scale * across.linear().transpose();
-    distances.clear();
+    const float limit = max_distance * unit;
+    const Pose to_model = from_query ? Pose::Identity() : pose;
+    const Eigen::Matrix3f normal_to_model = from_query ? Eigen::Matrix3f(Eigen::Matrix3f::Identity())
+                                                       : Eigen::Matrix3f(scale * across.linear().transpose());
+    distances.resize(how.samples);
+    std::size_t near = 0;
     ClosestBlock closest;  // filled before it is read
     for (std::size_t block = 0; block < how.samples / kSamplesPerBlock; ++block) {
-      how.exact ? onto.closestExactly(from.sampleBlocks()[block], across, across_scale, limit, closest)
-                : onto.closestRoughly(from.sampleBlocks()[block], across, across_scale, closest);
-      for (std::size_t i = 0; i < kSamplesPerBlock; ++i) {
-        if (!(closest.distance[i] < limit)) continue;
-        distances.push_back(closest.distance[i]);
-        const float facing = closest.facing[i];
-        const float weight =
-            tukeyWeight(closest.distance[i], limit) * (0.1F + facing * facing) / (max_distance * max_distance);
-        // Levers end at the closest point and not to the sample; otherwise shrinking would count as getting nearer.
-        const Eigen::Vector3f at = laneOf(closest.at, i), normal = laneOf(closest.normal, i);
-        if (from_query) {
-          sum.add(at, normal, closest.height[i], weight);
-        } else {
-          sum.add(pose.linear() * at + pose.translation(), normal_to_model * normal, -closest.height[i] * scale,
-                  weight);
-        }
+      how.exact ? onto.closestExactly(from.sampleBlocks()[block], across, limit, closest)
+                : onto.closestRoughly(from.sampleBlocks()[block], across, closest);
+      for (const float distance : closest.distance) {
+        distances[near] = distance;
+        near += distance < limit ? 1 : 0;
       }
+      ResidualBlock& residuals = sum.addBlock();
+      lanes(residuals.weight) = (1 - (lanes(closest.distance) / limit).min(1).square()).square() *
+                                (0.1F + lanes(closest.facing).square()) / (max_distance * max_distance);
+      lanes(residuals.gap) = (from_query ? 1 : -scale) * lanes(closest.height);
+      // Levers end at the closest point and not at the sample; otherwise shrinking would count as getting nearer.
+      columns(residuals.lever) = columns(closest.at).lazyProduct(to_model.linear().transpose()).rowwise() +
+                                 (to_model.translation() - sum.centre()).transpose();
+      columns(residuals.normal) = columns(closest.normal).lazyProduct(normal_to_model.transpose());
     }
+    distances.resize(near);
     noise = quantile(distances, 0.5) / unit;
   }
 
@@ -76,16 +77,15 @@ struct Direction {
   }
 };
 
-float roughCover(const Shape& from, const Shape& onto, const Pose& across, float scale, std::size_t samples,
-                 float max_distance, float to_beat) {
+float roughCover(const Shape& from, const Shape& onto, const Pose& across, std::size_t samples, float max_distance,
+                 float to_beat) {
   float total = 0;
   ClosestBlock closest;  // filled before it is read
   for (std::size_t done = 0; done < samples; done += kSamplesPerBlock) {
     if (total + 1 < to_beat * static_cast<float>(done)) return 0;
-    onto.closestRoughly(from.sampleBlocks()[done / kSamplesPerBlock], across, scale, closest);
-    using Lanes = Eigen::Array<float, kSamplesPerBlock, 1>;
-    const Lanes fall = 1 - (Lanes::Map(closest.distance.data()) * (1 / max_distance)).min(1).square();
-    total += (fall.square() * (0.25F + 0.75F * Lanes::Map(closest.facing.data()).square())).sum();
+    onto.closestRoughly(from.sampleBlocks()[done / kSamplesPerBlock], across, closest);
+    const auto fall = 1 - (lanes(closest.distance) * (1 / max_distance)).min(1).square();
+    total += (fall.square() * (0.25F + 0.75F * lanes(closest.facing).square())).sum();
   }
   return shareOf(total, samples);
 }
@@ -94,7 +94,7 @@ float roughCover(const Shape& from, const Shape& onto, const Pose& across, float
 
 Pose PointToPlaneSystem::step() const {
   Pose motion = Pose::Identity();
-  if (freedom_ == Freedom::kStretch) {
+  if (freedom_ >= Freedom::kStretch) {
     Eigen::Matrix<float, 13, 13> sums = Eigen::Matrix<float, 13, 13>::Zero();
     kernels::sumAffineResiduals(blocks_.data(), blocks_.size(), sums.data());
     const auto change = solveDamped(sums);
@@ -123,7 +123,8 @@ Pose refine(const Shape& model, const Shape& query, Pose pose, const Refinement&
     PointToPlaneSystem sum(scaleOf(pose) < 1 ? pose.translation().eval() : Eigen::Vector3f::Zero(), how.freedom);
     for (Direction& direction : directions) direction.addResiduals(pose, how, sum);
     Pose next = sum.step() * pose;
-    if (how.freedom == Freedom::kStretch) next = withStretchBounded(next);
+    if (how.freedom >= Freedom::kStretch)
+      next = withStretchBounded(next, how.freedom == Freedom::kStretch ? kMostStretch : kMostReproportion);
     const float moved = gapBetween(pose, next) / 2;
     pose = next;
     bool narrowed = false;
@@ -138,8 +139,8 @@ float roughFit(const Shape& model, const Shape& query, const Pose& pose, std::si
   constexpr float kBonus = 0.25F;
   const float scale = scaleOf(pose), length = max_distance * std::min(1.0F, scale);
   const auto cover = [&](bool of_query, float least) {
-    return of_query ? roughCover(query, model, pose, scale, samples, length, least)
-                    : roughCover(model, query, pose.inverse(), 1 / scale, samples, length / scale, least);
+    return of_query ? roughCover(query, model, pose, samples, length, least)
+                    : roughCover(model, query, pose.inverse(), samples, length / scale, least);
   };
   const bool query_smaller = scale * scale * query.area() < model.area();
   const float smaller = cover(query_smaller, to_beat / (1 + kBonus));

@@ -6,10 +6,10 @@
 
 namespace pcl_copydetect {
 
-enum class Freedom { kRigid, kSimilarity, kStretch };
+enum class Freedom { kRigid, kSimilarity, kStretch, kReproportion };
 
-/// The longest a stretch may make one axis against another.
-constexpr float kMostStretch = 1.32F;
+/// The longest a stretch may make one axis against another. Past the first bound, a copy counts as deformed.
+constexpr float kMostStretch = 1.32F, kMostReproportion = 2.2F;
 
 /// Point-to-plane residuals, summed into a Gauss-Newton step.
 class PointToPlaneSystem {
@@ -26,6 +26,10 @@ class PointToPlaneSystem {
     block.gap[count_ % kResidualsPerBlock] = gap;
     block.weight[count_++ % kResidualsPerBlock] = weight;
   }
+
+  /// Sixteen at once, to be filled by the caller, with levers from centre(). Not to be mixed with add().
+  ResidualBlock& addBlock() { return blocks_.emplace_back(); }
+  const Eigen::Vector3f& centre() const { return centre_; }
 
   /// The motion that closes the gaps best. Directions in which the surfaces can slide are left alone.
   Pose step() const;

@@ -7,6 +7,7 @@
 #include "read/module.h"
 #include "shape/frame.h"
 #include "shape/mesh.h"
+#include "shape/smoothing.h"
 
 namespace pcl_copydetect::edits {
 namespace {
@@ -47,21 +48,7 @@ Geometry quantise(Geometry geometry, double strength, Random& /*random*/) {
 }
 
 Geometry smooth(Geometry geometry, double strength, Random& /*random*/) {
-  constexpr double kStep = 0.1;
-  std::vector<std::pair<std::uint32_t, std::uint32_t>> edges;
-  for (const auto& [a, b, c] : geometry.triangles)
-    edges.insert(edges.end(), {std::minmax(a, b), std::minmax(b, c), std::minmax(c, a)});
-  std::sort(edges.begin(), edges.end());
-  edges.erase(std::unique(edges.begin(), edges.end()), edges.end());
-  for (int round = 0; round < static_cast<int>(strength); ++round) {
-    std::vector<Eigen::Vector4d> sums(geometry.points.size(), Eigen::Vector4d::Zero());
-    for (const auto& [a, b] : edges) {
-      sums[a] += geometry.points[b].homogeneous();
-      sums[b] += geometry.points[a].homogeneous();
-    }
-    for (std::size_t i = 0; i < sums.size(); ++i)
-      geometry.points[i] += kStep * (sums[i].hnormalized() - geometry.points[i]);
-  }
+  pcl_copydetect::smooth(geometry, static_cast<std::size_t>(strength), 0.1);
   return geometry;
 }
 

@@ -22,9 +22,10 @@ Record::Record(StoredModel stored, std::string packed_shape)
 
 void Record::describe(const Assembly& shape) {
   keys = shape.keysToStore();
-  model.descriptors = {shape.whole().global(), squeezedDescriptor(shape.whole())};
+  model.descriptors = {shape.whole().global(), shape.whole().squeezed()};
   model.fingerprint = fingerprintOf(shape.whole());
   descriptors[kSqueezed].push_back({model.descriptors[1], 0});
+  descriptors[kGlobal].push_back({occupancyDescriptor(shape.whole()), 0});
   std::uint64_t number = 0;
   for (const Assembly* surface = &shape; surface != nullptr; surface = surface->loose()) {
     for (const Described* view : surface->distinctViews()) descriptors[kGlobal].push_back({view->global(), 0});

@@ -63,12 +63,15 @@ class Search {
     Shortlist by_hashes;
     for (const ModelId id : store_.withHashes(query_.origin().sha256, whole.connectivity().hash(), most_))
       by_hashes.push_back({{id, 0}});
-    tryInTurn(by_hashes, Effort::kWholes, 2);
+    tryInTurn(by_hashes, Effort::kParts, 2);
     keys_ = store_.holdersOf(query_.keys());
     byKeys(2.5F, 3);
     const std::vector<DescriptorHit> alike = store_.nearest(kGlobal, {whole.global()}, most_)[0];
-    tryInTurn(modelsOf(alike, 1500), Effort::kWholes, 2);
-    tryInTurn(modelsOf(store_.nearest(kSqueezed, {squeezedDescriptor(whole)}, most_)[0], 1500), Effort::kWholes, 1);
+    // Once the query has a source, only its near twins are worth a look as wholes.
+    const auto farthest2 = [&] { return isExplained() ? 600 : 1500; };
+    tryInTurn(modelsOf(alike, farthest2()), Effort::kWholes, 2);
+    const std::vector<DescriptorHit> squeezed = store_.nearest(kSqueezed, {whole.squeezed()}, most_)[0];
+    tryInTurn(modelsOf(squeezed, farthest2()), Effort::kWholes, 1);
     if (!whole.isMesh())
       tryInTurn(modelsOf(store_.nearest(kGlobal, {query_.vertexCloud().descriptor}, most_)[0], kAlikeDescriptors2),
                 Effort::kWholes, 1);
@@ -79,6 +82,9 @@ class Search {
     if (!isExplained()) byParts();
     if (!isExplained()) byKeys(0.9F, 1);
     if (!isExplained()) byKeypoints(by_keypoints);
+    if (!isExplained()) tryInTurn(modelsOf(squeezed, kUsualStretch2), Effort::kWholes, 1);
+    if (!isExplained())
+      tryInTurn(modelsOf(store_.nearest(kGlobal, {occupancyDescriptor(whole)}, 2)[0], 1800), Effort::kEverything, 1);
     if (!isExplained()) tryInTurn(modelsOf(alike, kAlikeDescriptors2), Effort::kEverything, 1);
     return hits();
   }
@@ -94,7 +100,10 @@ class Search {
     return match.flagged() && (match.chance < flag_below_ || match.relation == Relation::kSame);
   }
 
-  bool isExplained() const { return shareOf(covered_.count(), query_.whole().witnesses().size()) > 0.9F; }
+  bool explainsQuery(const Covered& covered) const {
+    return shareOf(covered.count(), query_.whole().witnesses().size()) > 0.9F;
+  }
+  bool isExplained() const { return explainsQuery(covered_); }
 
   /// By the witness that is nearest to a place in the whole's frame.
   bool isExplained(const Eigen::Vector3f& place) const {
@@ -120,7 +129,7 @@ class Search {
   /// Votes again without what has been explained, so that the revisions of one source cannot crowd out another.
   void byKeys(float least, std::size_t patience) {
     for (std::size_t before = SIZE_MAX; std::exchange(before, covered_.count()) != covered_.count();) {
-      tryInTurn(strongerThan(least, shortlistOf(voteByKeys(keys_, most_))), Effort::kWholes, patience);
+      tryInTurn(strongerThan(least, shortlistOf(voteByKeys(keys_, most_))), Effort::kParts, patience);
       const auto is_explained = [&](const KeyHit& hit) {
         return isExplained(query_.whole().vertices()[query_.keys()[hit.key].corners[0]]);
       };
@@ -144,7 +153,7 @@ class Search {
     for (const std::uint32_t i : bestOf(margins, margins.size())) {
       if (patience == 0 || margins[i] < 1.5F) break;
       if (!isExplained(*parts[i]) &&
-          tryInTurn(modelsOf(nearest[i], nearest[i][0].distance2 + 100), Effort::kWholes, 1) == 0)
+          tryInTurn(modelsOf(nearest[i], nearest[i][0].distance2 + 100), Effort::kParts, 1) == 0)
         --patience;
     }
   }
@@ -198,6 +207,7 @@ class Search {
           ++found;
           repeats += isMostlyNew(outcomes[i]->covered, covered_) ? 0 : 1;
           covered_ |= outcomes[i]->covered;
+          if (!outcomes[i]->deformed) undeformed_ |= outcomes[i]->covered;
         } else {
           --patience;
         }
@@ -209,10 +219,12 @@ class Search {
 
   std::optional<FoundHit> judgeOne(const Shortlisted& own, Effort effort) const {
     const std::optional<StoredModel> stored = store_.find(own.vote.model);
-    std::optional<Geometry> geometry = store_.geometry(own.vote.model);
-    if (!stored || !geometry) return std::nullopt;
-    const Assembly model(std::move(*geometry), stored->origin());
-    if (own.view != nullptr && !leadsToRegion(model, query_, *own.view, own.vote)) return std::nullopt;
+    const std::shared_ptr<const Assembly> shape = stored ? store_.shape(*stored) : nullptr;
+    if (!shape) return std::nullopt;
+    const Assembly& model = *shape;
+    // A query that is a plain copy of something needs no deformed source.
+    const Kinship kinship = explainsQuery(undeformed_) ? Kinship::kRigid : Kinship::kAlsoDeformed;
+    if (own.view != nullptr && !leadsToRegion(model, query_, *own.view, own.vote, kinship)) return std::nullopt;
     const Finding finding = compare(model, file_, effort);
     return FoundHit{{finding, stored->name, stored->sha256}, finding.covered};
   }
@@ -235,7 +247,7 @@ class Search {
   std::vector<KeyHit> keys_;
   std::map<ModelId, Trial> tried_;
   std::set<std::pair<ModelId, const Described*>> screened_;
-  Covered covered_;
+  Covered covered_, undeformed_;
   Lazy<std::pair<PointTree, std::vector<std::uint32_t>>> witnesses_;
 };
 

@@ -10,6 +10,7 @@
 #include "catalogue/rebuild.h"
 #include "catalogue/shape_rows.h"
 #include "catalogue/stored_tree.h"
+#include "describe/shape_cache.h"
 
 namespace pcl_copydetect {
 namespace {
@@ -115,6 +116,7 @@ struct Store::Tables {
 
   Database& database;
   std::array<StoredTree, kIndexCount> trees{{{database, kLocal}, {database, kGlobal}, {database, kSqueezed}}};
+  ShapeCache shapes{300'000'000};
   ModelSet removed;
   std::int64_t state = -1, revision = 0;
 };
@@ -267,6 +269,14 @@ std::optional<Geometry> Store::geometry(ModelId id) {
   Geometry geometry = withName(name(), [&] { return unpack(row->packed); });
   geometry.sha256 = row->model.sha256;
   return geometry;
+}
+
+std::shared_ptr<const Assembly> Store::shape(const StoredModel& model) {
+  // An id alone would do, but for a catalogue that has been replaced by another.
+  return tables_->shapes.get(fmt::format("{} {}", model.id, revision()), [&]() -> ShapeCache::Shared {
+    std::optional<Geometry> own = geometry(model.id);
+    return own ? std::make_shared<Assembly>(std::move(*own), model.origin()) : nullptr;
+  });
 }
 
 std::vector<ModelId> Store::withHashes(const std::string& sha256, std::uint32_t connectivity, std::size_t count) {

@@ -40,6 +40,8 @@ class Store {
   std::optional<StoredModel> find(ModelId id);
   /// Nothing if another process has removed the model since.
   std::optional<Geometry> geometry(ModelId id);
+  /// The same, ready to be compared. Those that were asked for last are kept.
+  std::shared_ptr<const Assembly> shape(const StoredModel& model);
 
   /// Up to `count` models of this file, and then those with this connectivity.
   std::vector<ModelId> withHashes(const std::string& sha256, std::uint32_t connectivity, std::size_t count);

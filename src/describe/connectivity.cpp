@@ -4,6 +4,37 @@
 #include "base/random.h"
 
 namespace pcl_copydetect {
+namespace {
+
+/// Sorted by key. A key that many triangles share says nothing about where one is, and is left out.
+std::vector<TriangleKey> keysOf(const Shape& shape, const std::vector<std::uint64_t>& labels) {
+  constexpr std::size_t kUsualKeys = 192, kMostPerKey = 2;
+  const std::vector<Triangle>& triangles = shape.triangles();
+  const std::uint64_t bound = (std::uint64_t{kUsualKeys} << 32U) / triangles.size();
+  std::vector<TriangleKey> keys;
+  for (std::uint32_t i = 0; i < triangles.size(); ++i) {
+    prefetchCorners(triangles, i, labels);
+    Triangle t = triangles[i];
+    const std::uint64_t sum = labels[t[0]] + labels[t[1]] + labels[t[2]];
+    if (sum >> 32U >= bound) continue;
+    std::sort(t.begin(), t.end(), [&](std::uint32_t a, std::uint32_t b) { return labels[a] < labels[b]; });
+    const auto at = [&](int corner) { return shape.vertices()[t[corner]]; };
+    const float size = std::sqrt((at(1) - at(0)).cross(at(2) - at(0)).norm());
+    if (labels[t[0]] != labels[t[1]] && labels[t[1]] != labels[t[2]] && size > 1e-5F)
+      keys.push_back({static_cast<std::uint32_t>(sum), t, i, size});
+  }
+  const auto by_key = [](const TriangleKey& a, const TriangleKey& b) { return a.key < b.key; };
+  std::stable_sort(keys.begin(), keys.end(), by_key);
+  std::vector<TriangleKey> rare;
+  for (auto first = keys.begin(); first != keys.end();) {
+    const auto last = std::upper_bound(first, keys.end(), *first, by_key);
+    if (static_cast<std::size_t>(last - first) <= kMostPerKey) rare.insert(rare.end(), first, last);
+    first = last;
+  }
+  return rare;
+}
+
+}  // namespace
 
 Connectivity connectivityOf(const Shape& shape) {
   if (!shape.isMesh()) return {};
@@ -33,7 +64,19 @@ Connectivity connectivityOf(const Shape& shape) {
     lone += sum.w() == 1 ? 1 : 0;
   }
   connectivity.irregular = lone >= 30 || connectivity.landmarks.size() >= 128;
+  connectivity.keys = keysOf(shape, labels);
   return connectivity;
+}
+
+std::vector<std::pair<const TriangleKey*, const TriangleKey*>> equalKeys(const Connectivity& one,
+                                                                         const Connectivity& other) {
+  std::vector<std::pair<const TriangleKey*, const TriangleKey*>> pairs;
+  for (const TriangleKey& own : one.keys) {
+    auto same =
+        std::partition_point(other.keys.begin(), other.keys.end(), [&](const auto& key) { return key.key < own.key; });
+    for (; same != other.keys.end() && same->key == own.key; ++same) pairs.emplace_back(&own, &*same);
+  }
+  return pairs;
 }
 
 }  // namespace pcl_copydetect

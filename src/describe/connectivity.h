@@ -1,6 +1,6 @@
 #pragma once
 
-#include "shape/shape.h"
+#include "describe/triangle_keys.h"
 
 namespace pcl_copydetect {
 
@@ -13,10 +13,18 @@ struct Connectivity {
   /// Whether it is too varied for unrelated models to have in common, as they may a regular grid.
   bool irregular = false;
 
+  /// Triangles that are keyed by how their surroundings are joined, with their corners in an order that follows from
+  /// that. Bending changes none, and a cut only those beside it. A piece picks what the whole picks there.
+  std::vector<TriangleKey> keys;
+
   /// For indexes. It is 0 for a cloud.
   std::uint32_t hash() const { return static_cast<std::uint32_t>(fingerprint); }
 };
 
 Connectivity connectivityOf(const Shape& shape);
+
+/// Each of the one's keys with each equal key of the other, in the first's order.
+std::vector<std::pair<const TriangleKey*, const TriangleKey*>> equalKeys(const Connectivity& one,
+                                                                         const Connectivity& other);
 
 }  // namespace pcl_copydetect

@@ -2,6 +2,7 @@
 
 #include "describe/connectivity.h"
 #include "describe/global_descriptors.h"
+#include "describe/surface_graph.h"
 #include "describe/triangle_keys.h"
 
 namespace pcl_copydetect {
@@ -23,6 +24,9 @@ class Described : public Shape {
   const Descriptor& global() const {
     return global_.get([this] { return globalDescriptor(*this); });
   }
+  const Descriptor& squeezed() const {
+    return squeezed_.get([this] { return squeezedDescriptor(*this); });
+  }
   const ScaleSpace& scaleSpace() const {
     return *source_.get([this] { return std::optional<ScaleSpace>(positionsOf(samples())); });
   }
@@ -33,10 +37,15 @@ class Described : public Shape {
     return dense_.get([this] { return denseKeypoints(scaleSpace()); });
   }
 
+  const SurfaceGraph& graph() const {
+    return *graph_.get([this] { return std::optional<SurfaceGraph>(*this); });
+  }
+
  private:
+  Lazy<std::optional<SurfaceGraph>> graph_;
   Lazy<std::optional<KeyedTriangles>> keyed_;
   Lazy<std::vector<TriangleKey>> keys_;
-  Lazy<Descriptor> global_;
+  Lazy<Descriptor> global_, squeezed_;
   Lazy<Connectivity> connectivity_;
   Lazy<std::optional<ScaleSpace>> source_;
   Lazy<std::vector<Keypoint>> sparse_, dense_;

@@ -1,6 +1,7 @@
 #include "describe/global_descriptors.h"
 
 #include "describe/projection.h"
+#include "spatial/voxels.h"
 
 namespace pcl_copydetect {
 
@@ -9,6 +10,12 @@ namespace {
 Descriptor descriptorOf(const Points& points) {
   constexpr float kSupport = 1.9F;
   return encode(spectrumOf(PointTree(points), Eigen::Vector3f::Zero(), kSupport));
+}
+
+Geometry cloudOf(const Points& points) {
+  Geometry cloud;
+  for (const Eigen::Vector3f& point : points) cloud.points.emplace_back(point.cast<double>());
+  return cloud;
 }
 
 }  // namespace
@@ -26,9 +33,14 @@ Descriptor squeezedDescriptor(const Shape& shape) {
   return descriptorOf(points);
 }
 
+Descriptor occupancyDescriptor(const Shape& shape) {
+  const Points samples = positionsOf(shape.samples());
+  const Geometry cells = cloudOf(Voxels(samples, 0.1F).means(samples));
+  return cells.points.size() < 2 ? globalDescriptor(shape) : descriptorOf(frameOf(cells).inward(cells.points));
+}
+
 VertexCloud::VertexCloud(const Shape& shape) {
-  Geometry cloud;
-  for (const Eigen::Vector3f& vertex : shape.vertices()) cloud.points.emplace_back(vertex.cast<double>());
+  const Geometry cloud = cloudOf(shape.vertices());
   frame = frameOf(cloud);
   descriptor = descriptorOf(frame.inward(thinned(cloud.points, 30'000)));
 }

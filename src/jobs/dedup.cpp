@@ -3,9 +3,9 @@
 #include <unordered_map>
 
 #include "catalogue/store.h"
+#include "describe/shape_cache.h"
 #include "jobs/batch.h"
 #include "jobs/indexing.h"
-#include "jobs/shape_cache.h"
 #include "jobs/sharing.h"
 #include "judge/comparison.h"
 #include "shortlist/grouping.h"
@@ -60,6 +60,10 @@ class Dedup {
   }
 
  private:
+  ShapeCache::Shared shapeOf(const std::string& file) {
+    return shapes_.get(file, [&] { return readShape(file); });
+  }
+
   const std::string& pathOf(std::uint32_t item) const { return files_[files_of_[item][0]].path; }
 
   Match matchOf(std::uint32_t centre, std::uint32_t item) const {
@@ -83,7 +87,7 @@ class Dedup {
     }
     const auto work = [&](std::size_t i) -> std::string {
       const auto shape =
-          cluster_.owns(i) ? unlessDoubtful(files_[i], [&] { return shapes_.get(files_[i].path); }) : std::nullopt;
+          cluster_.owns(i) ? unlessDoubtful(files_[i], [&] { return shapeOf(files_[i].path); }) : std::nullopt;
       if (!shape) return "";
       const Described& own = (*shape)->whole();
       return toBytes(i, (*shape)->origin().sha256, GlobalDescriptors{own.global(), squeezedDescriptor(own)},
@@ -124,8 +128,7 @@ class Dedup {
     const auto work = [&](std::size_t i) {
       const auto& [model, query] = pairs[order[first + i]];
       const bool alike = distance2(items_[model].descriptors[0], items_[query].descriptors[0]) < kAlikeDescriptors2;
-      return compare(*shapes_.get(pathOf(model)), *shapes_.get(pathOf(query)),
-                     alike ? Effort::kEverything : Effort::kWholes);
+      return compare(*shapeOf(pathOf(model)), *shapeOf(pathOf(query)), alike ? Effort::kEverything : Effort::kParts);
     };
     const auto deliver = [&](std::size_t i, const Match& match) {
       if (match.verdict != Verdict::kCopy) return;
@@ -162,7 +165,7 @@ class Dedup {
   std::vector<GroupItem> items_;
   std::vector<std::vector<std::uint32_t>> files_of_;  ///< each item's files
   std::map<ItemPair, Match> copies_;
-  ShapeCache shapes_;
+  ShapeCache shapes_{500'000'000};
 };
 
 }  // namespace

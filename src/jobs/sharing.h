@@ -12,7 +12,7 @@ template <typename Stream, typename MaybeConstMatch>
 void streamMatch(Stream&& stream, MaybeConstMatch& m) {
   stream(m.verdict, m.score, m.query_coverage, m.model_coverage, m.residual, m.tolerance, m.scale, m.stretch,
          m.mirrored, m.transform, m.identical_files, m.same_triangles, m.moved, m.reason, m.relation, m.chance,
-         m.modified);
+         m.deformed, m.deformations, m.landmarks, m.modified);
   std::size_t count = m.regions.size();
   stream(count);
   if constexpr (!std::is_const_v<MaybeConstMatch>) m.regions.resize(count);

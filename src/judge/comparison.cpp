@@ -1,7 +1,9 @@
 #include "judge/comparison.h"
 
 #include <tuple>
+#include <utility>
 
+#include "align/deformation_search.h"
 #include "align/pose_search.h"
 #include "align/shared_triangles.h"
 #include "base/naming.h"
@@ -37,7 +39,8 @@ class Proposer {
   }
 
   void byKeysOfParts() {
-    if (done() || !model_.whole().isMesh() || !query_.whole().isMesh()) return;
+    if (std::exchange(tried_keys_of_parts_, true) || done() || !model_.whole().isMesh() || !query_.whole().isMesh())
+      return;
     const std::size_t most = 500 + 20 * (model_.parts().size() + query_.parts().size());
     trySets(sharedTriangles(model_.whole(), model_.keys(), query_.whole(), query_.keys(), most), 4);
   }
@@ -54,6 +57,12 @@ class Proposer {
     for (const Hypothesis& other : symmetricAlternatives(proposal.hypothesis, false)) {
       if (regions.chosen().empty()) regions.consider({other, true});
     }
+  }
+
+  void byProportions(std::int32_t farthest2) {
+    if (done() || distance2(model_.whole().squeezed(), query_.whole().squeezed()) > farthest2) return;
+    const Proposal proposal = alignReproportioned(model_.whole(), query_.whole());
+    if (proposal.promising) regions.consider(proposal);
   }
 
   /// Parts that look alike as wholes, the most alike first.
@@ -162,25 +171,35 @@ class Proposer {
 
   const Assembly& model_;
   const Assembly& query_;
+  bool tried_keys_of_parts_ = false;
 };
 
 Finding compareSurfaces(const Assembly& model, const Assembly& query, Effort effort) {
   prepareSideBySide(model, query);
   const bool exchanged = rankOf(model.whole()) < rankOf(query.whole());
   Proposer proposer(exchanged ? query : model, exchanged ? model : query);
+  const auto reaches = [&](Effort needed) { return effort >= needed || !proposer.regions.chosen().empty(); };
   proposer.byKeysOfWholes();
   // Finding the parts takes a while, and a disturbed copy of a whole has no need of them.
   const bool wholes_first = (model.whole().frame().spread - query.whole().frame().spread).norm() < 0.04F;
   if (wholes_first) proposer.byWholes();
-  proposer.byKeysOfParts();
+  if (reaches(Effort::kParts)) proposer.byKeysOfParts();
   if (!wholes_first) proposer.byWholes();
-  proposer.byParts();
+  proposer.byProportions(reaches(Effort::kEverything) ? kFarthestStretch2 : kUsualStretch2);
+  if (reaches(Effort::kParts)) {
+    proposer.byKeysOfParts();
+    proposer.byParts();
+  }
   proposer.exhausted = true;
-  if (effort == Effort::kEverything || !proposer.regions.chosen().empty()) {
+  if (reaches(Effort::kEverything)) {
     for (const Dense dense : {Dense::kModel, Dense::kQuery}) proposer.byKeypoints(dense);
   }
   proposer.withoutMirror();
   const Regions& regions = proposer.regions;
+  if (!proposer.done() && (reaches(Effort::kEverything) || sameIrregularConnectivity(model.whole(), query.whole()))) {
+    if (const auto region = deformedRegion(exchanged ? query : model, exchanged ? model : query, regions))
+      return judgeDeformed(model, query, *region, exchanged);
+  }
   if (effort != Effort::kEverything && !regions.weighedAny()) return {};
   return judge(model, query, regions.chosen().empty() ? std::vector{regions.closestMiss()} : regions.chosen(),
                exchanged);
@@ -202,12 +221,23 @@ Finding compare(const Assembly& model, const Assembly& query, Effort effort) {
   return best;
 }
 
-bool leadsToRegion(const Assembly& model, const Assembly& query, const Described& view, const Vote& vote) {
+bool leadsToRegion(const Assembly& model, const Assembly& query, const Described& view, const Vote& vote,
+                   Kinship kinship) {
+  // About what one unrelated query in two reaches, and what hardly any does.
+  constexpr float kUsualVote = 1.5F, kRareVote = 8;
   const std::vector<const Described*> views = vote.view == 0 ? std::vector{&model.whole()} : model.mainViews();
   if (vote.view >= views.size()) return true;
   const Proposal proposal = alignByPairs(*views[vote.view], view, vote.pairs);
-  return proposal.promising &&
-         chanceOf(Regions(model, query).weighed(proposal.hypothesis, false).fine_bits) < kJudge.further_below;
+  if (proposal.promising &&
+      chanceOf(Regions(model, query).weighed(proposal.hypothesis, false).fine_bits) < kJudge.further_below)
+    return true;
+  if (kinship == Kinship::kRigid || vote.view != 0 || &view != &query.whole()) return false;
+  const Described& whole = model.whole();
+  return vote.weight > kRareVote ||
+         (distance2(whole.squeezed(), view.squeezed()) < kFarthestStretch2 &&
+          alignReproportioned(whole, view).promising) ||
+         (vote.weight > kUsualVote &&
+          growsFrom(view, whole, poseOf(whole, view, proposal.hypothesis.transform), vote.pairs));
 }
 
 Match compare(const Geometry& model, const Geometry& query) {

@@ -7,8 +7,10 @@ namespace pcl_copydetect {
 
 /// How far to look before giving up. It never changes a match that is found: that is always worked out in full.
 enum class Effort {
-  /// Shared triangles, and wholes and parts that are alike.
+  /// Wholes that share triangles or are alike.
   kWholes,
+  /// Also parts that do.
+  kParts,
   /// Also keypoints, which find pieces.
   kEverything,
 };
@@ -16,7 +18,10 @@ enum class Effort {
 /// Proposes hypotheses, the cheapest first, until the two are explained, and judges the regions that they give.
 Finding compare(const Assembly& model, const Assembly& query, Effort effort = Effort::kEverything);
 
+enum class Kinship { kRigid, kAlsoDeformed };
+
 /// Whether the pairs of a catalogue's keypoints and those of `view`, a view of the query, lead to a shared region.
-bool leadsToRegion(const Assembly& model, const Assembly& query, const Described& view, const Vote& vote);
+bool leadsToRegion(const Assembly& model, const Assembly& query, const Described& view, const Vote& vote,
+                   Kinship kinship);
 
 }  // namespace pcl_copydetect

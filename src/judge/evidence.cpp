@@ -87,15 +87,23 @@ class Weighing {
     add(from_.witnesses(), 0, SIZE_MAX, &window, pairs);
     add(from_.samples(), from_.witnesses().size() / 2, SIZE_MAX, &window, pairs);
     const float size = std::min(window.radius, std::sqrt(share * from_.area() / (4 * static_cast<float>(M_PI))));
-    Evidence local =
-        evidenceOf(pairs, Residuals(residualsOf(pairs), size).noise(), size, charged + kJudge.window_features);
+    Evidence local = evidenceOfPart(pairs, size, charged + kJudge.window_features);
     std::tie(local.area, local.coverage) = std::tie(whole.area, whole.coverage);
     // A closer look finds no more of a coarse shape that half of the samples have shown already.
     if (agreeing > 0.5F) local.coarse_bits = std::min(local.coarse_bits, whole.coarse_bits);
     return local.bits > whole.bits ? local : whole;
   }
 
+  Evidence runOn(const std::vector<SurfacePoint>& samples, float size, float charged) const {
+    return evidenceOfPart(correspond_(samples, kSamples), size, charged);
+  }
+
  private:
+  Evidence evidenceOfPart(const Pairs& pairs, float size, float charged) const {
+    const Residuals residuals(residualsOf(pairs), size);
+    return residuals.contrast() < kLeastContrast ? Evidence() : evidenceOf(pairs, residuals.noise(), size, charged);
+  }
+
   void add(const std::vector<SurfacePoint>& samples, std::size_t first, std::size_t end, const Window* window,
            Pairs& pairs) const {
     for (std::size_t i = first; i < std::min(end, samples.size()) && pairs.size() < kSamples; ++i) {
@@ -124,8 +132,13 @@ class Weighing {
 
 }  // namespace
 
-Evidence weigh(const Shape& from, const Shape& onto, const Pose& across, bool stretched, const Explained& explained) {
-  return Weighing(from, onto, across, explained).run(kJudge.pose_features + (stretched ? kJudge.stretch_features : 0));
+Evidence weigh(const Shape& from, const Shape& onto, const Pose& across, float charged, const Explained& explained) {
+  return Weighing(from, onto, across, explained).run(charged);
+}
+
+Evidence weighPart(const Shape& from, const Shape& onto, const Pose& across, float charged,
+                   const std::vector<SurfacePoint>& samples, float size) {
+  return Weighing(from, onto, across, {}).runOn(samples, size, charged);
 }
 
 double chanceOf(float bits) {

@@ -21,8 +21,12 @@ struct Evidence {
 /// Samples that are accounted for already, and say nothing more.
 using Explained = std::function<bool(const Eigen::Vector3f&)>;
 
-/// `across` leads from the frame of `from` to that of `onto`.
-Evidence weigh(const Shape& from, const Shape& onto, const Pose& across, bool stretched, const Explained& explained);
+/// `across` leads from the frame of `from` to that of `onto`. That many features are `charged` for its freedoms.
+Evidence weigh(const Shape& from, const Shape& onto, const Pose& across, float charged, const Explained& explained);
+
+/// The same for some of the surface alone: the samples that cover a part of this size.
+Evidence weighPart(const Shape& from, const Shape& onto, const Pose& across, float charged,
+                   const std::vector<SurfacePoint>& samples, float size);
 
 /// How often unrelated models have that many bits.
 double chanceOf(float bits);

@@ -15,6 +15,8 @@ struct JudgeParameters {
   /// The features that agree by construction: a pose can lay three planes on three others, a stretch two more, and the
   /// choice of a window in a larger shape is worth as much as a pose.
   float pose_features = 3, stretch_features = 2, window_features = 3;
+  /// A bend, a twist and a taper together can lay so many more planes on others.
+  float reshaping_features = 4;
   /// The facets of stock tubes and capsules lie within this of their ideal surface.
   float facet_depth = 0.015F;
   /// The samples that noise throws off their patch, for each that it throws off the other shape. Fitted.
@@ -24,6 +26,16 @@ struct JudgeParameters {
   float gain_of_whole = 0.33F, wholly = 0.95F;
   /// For the same triangles. Irregular connectivity is never drawn twice; a grid's or a lathe's sometimes is.
   float irregular_bits = 20, regular_bits = 8;
+
+  /// The share of a surface that one stiff part has, as a head or a paw does. Each is charged a bit for its choice.
+  float stiff_part = 0.06F, stiff_part_bits = 1;
+  /// Stiff parts of one figure agree so closely on their scale, and on their surface where nothing has touched it.
+  float same_scale = 0.03F, untouched = 0.006F;
+  /// Nodes follow a joint only roughly, so up to here a deformed surface counts as shared.
+  float deformed_tolerance = 0.02F;
+  /// A deformation must explain so much of one shape, and so much more of both than rigid regions do. If those have
+  /// evidence of their own, it may leave only that share of its gain unexplained. Fitted.
+  float least_deformed = 0.6F, least_gain = 0.08F, left_for_gain = 0.6F;
 
   /// The chance under which a pair is flagged, and that of any false hit that a search allows itself.
   double flag_below = 1e-6, flag_below_in_search = 2e-5;

@@ -79,21 +79,34 @@ class Segmentation {
 
   /// The nearest that face about the same way.
   Indices neighbours(const SurfacePoint& seed, std::size_t count) const {
-    std::vector<std::pair<float, std::uint32_t>> nearest;
-    float farthest = INFINITY;
-    for (const std::uint32_t i : left_) {
-      const std::pair entry((samples_[i].at - seed.at).squaredNorm(), i);
-      if (entry.first >= farthest || std::abs(samples_[i].normal.dot(seed.normal)) < std::min(0.5F, least_cosine_))
-        continue;
-      nearest.push_back(entry);
-      if (nearest.size() < 2 * count) continue;
-      std::nth_element(nearest.begin(), nearest.begin() + static_cast<std::ptrdiff_t>(count - 1), nearest.end());
-      nearest.resize(count);
-      farthest = nearest.back().first;
+    Eigen::ArrayXf distances2(blocks_.size() * kSamplesPerBlock);
+    for (std::size_t b = 0; b < blocks_.size(); ++b) {
+      const SampleBlock& block = blocks_[b];
+      const auto gap = [&](int axis) { return (lanes(block.at[axis]) - seed.at[axis]).square(); };
+      const auto along = [&](int axis) { return lanes(block.normal[axis]) * seed.normal[axis]; };
+      const auto averted = (std::min(0.5F, least_cosine_) - (along(0) + along(1) + along(2)).abs()).max(0);
+      distances2.segment<kSamplesPerBlock>(static_cast<Eigen::Index>(b * kSamplesPerBlock)) =
+          gap(0) + gap(1) + gap(2) + averted * kFarAway;
     }
+    const float *const first = distances2.data(), *const last = first + left_.size();
+    // Counting is much faster than sorting, so a bound that few more than `count` pass is found by bisection.
+    float low = 1e-6F, high = 1e3F;
+    for (int round = 0; round < 8; ++round) {
+      const float middle = std::sqrt(low * high);
+      std::uint32_t within = 0;
+      for (const float* own = first; own != last; ++own) within += *own < middle ? 1 : 0;
+      (within >= count ? high : low) = middle;
+    }
+    std::vector<std::pair<float, std::uint32_t>> nearest(left_.size());
+    std::size_t found = 0;
+    for (std::size_t i = 0; i < left_.size(); ++i) {
+      nearest[found] = {first[i], left_[i]};
+      found += first[i] < high ? 1 : 0;
+    }
+    nearest.resize(found);
     std::sort(nearest.begin(), nearest.end());
-    Indices indices;
-    for (std::size_t i = 0; i < std::min(count, nearest.size()); ++i) indices.push_back(nearest[i].second);
+    Indices indices(std::min(count, found));
+    for (std::size_t i = 0; i < indices.size(); ++i) indices[i] = nearest[i].second;
     return indices;
   }
 
@@ -132,13 +145,16 @@ class Segmentation {
   Quadric quadricThrough(const Indices& members, const Vector3f& origin, const Vector3f& up) const {
     Matrix3f axes;
     axes << up.unitOrthogonal(), up.cross(up.unitOrthogonal()), up;
-    Eigen::Matrix<double, 10, 10> sums = Eigen::Matrix<double, 10, 10>::Zero();
+    Eigen::Matrix<double, kMostFitted, 10> terms = Eigen::Matrix<double, kMostFitted, 10>::Zero();
     for (std::size_t i = 0; i < std::min(members.size(), kMostFitted); ++i) {
       const Eigen::Vector3d p = (axes.transpose() * (samples_[members[i]].at - origin)).cast<double>();
-      const Eigen::Matrix<double, 10, 1> terms{
-          p.x() * p.x(), p.y() * p.y(), p.z() * p.z(), p.x() * p.y(), p.x() * p.z(), p.y() * p.z(), p.x(), p.y(), 1,
-          p.z()};
-      sums.noalias() += terms * terms.transpose();
+      terms.row(static_cast<Eigen::Index>(i)) << p.x() * p.x(), p.y() * p.y(), p.z() * p.z(), p.x() * p.y(),
+          p.x() * p.z(), p.y() * p.z(), p.x(), p.y(), 1, p.z();
+    }
+    Eigen::Matrix<double, 10, 10> sums;
+    const auto rows = static_cast<Eigen::Index>(std::min(members.size(), kMostFitted));
+    for (int a = 0; a < 10; ++a) {
+      for (int b = a; b < 10; ++b) sums(a, b) = sums(b, a) = terms.col(a).head(rows).dot(terms.col(b).head(rows));
     }
     // Bends that the points leave open stay small.
     sums.diagonal().array() += 0.01 * std::pow(tolerance_, 2) * (sums(6, 6) + sums(7, 7)) / sums(8, 8) + 1e-20;

@@ -82,6 +82,8 @@ SharedRegion Regions::weighed(const Hypothesis& hypothesis, bool only_unexplaine
   };
   std::stable_sort(views.begin(), views.end(), [&](const auto& a, const auto& b) { return area(a) < area(b); });
   SharedRegion region{hypothesis};
+  const float charged = kJudge.pose_features + (hypothesis.stretched ? kJudge.stretch_features : 0) +
+                        (hypothesis.reshaped ? kJudge.reshaping_features : 0);
   float gain = 1, by_facets = 0;
   bool is_plain = false;
   for (const auto& [role, from] : views) {
@@ -92,8 +94,7 @@ SharedRegion Regions::weighed(const Hypothesis& hypothesis, bool only_unexplaine
       return explain(role, point) && explain(otherThan(role), role == kQuery ? hypothesis.transform * point
                                                                              : hypothesis.transform.inverse() * point);
     };
-    const Evidence evidence =
-        weigh(*from, onto, across.pose, hypothesis.stretched, only_unexplained ? explained : Explained());
+    const Evidence evidence = weigh(*from, onto, across.pose, charged, only_unexplained ? explained : Explained());
     const bool is_whole = from == &assemblyOf(role).whole();
     // Two clouds show no facets, and hide small differences in their gaps.
     const float coverage = is_whole && (from->isMesh() || onto.isMesh()) ? evidence.coverage : 0;
@@ -151,7 +152,8 @@ SharedRegion Regions::measured(const Hypothesis& hypothesis) const {
   return region;
 }
 
-SharedRegion Regions::closestMiss() const {
+Hypothesis Regions::bestHypothesis() const {
+  if (!chosen_.empty()) return chosen_[0].hypothesis;
   std::vector<Hypothesis> misses = misses_;
   if (misses.empty())  // no pose was finite
     misses.push_back({&model_.whole(), &query_.whole(), transformOf(model_.whole(), query_.whole(), Pose::Identity())});
@@ -159,7 +161,11 @@ SharedRegion Regions::closestMiss() const {
   for (const Hypothesis& miss : misses)
     merits.push_back(
         roughFit(model_.whole(), query_.whole(), poseOf(model_.whole(), query_.whole(), miss.transform), 128, 0.04F));
-  SharedRegion region{misses[bestOf(merits, 1)[0]]};
+  return misses[bestOf(merits, 1)[0]];
+}
+
+SharedRegion Regions::closestMiss() const {
+  SharedRegion region{bestHypothesis()};
   region.bits = most_bits_;
   measure(region);
   return region;

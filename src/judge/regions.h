@@ -41,6 +41,8 @@ class Regions {
   /// Whether any hypothesis was worth weighing.
   bool weighedAny() const { return weighed_any_ || !chosen_.empty(); }
   bool hasNearMiss() const { return !weak_.empty(); }
+  /// The best region's hypothesis, or else the one that lays most of the two on each other.
+  Hypothesis bestHypothesis() const;
   /// Measured, but without evidence enough: the hypothesis that lays most of the two on each other.
   SharedRegion closestMiss() const;
 

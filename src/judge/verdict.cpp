@@ -1,5 +1,6 @@
 #include "judge/verdict.h"
 
+#include "align/refine.h"
 #include "base/statistics.h"
 #include "base/svd.h"
 #include "judge/noise.h"
@@ -63,10 +64,8 @@ std::string objectIn(const Assembly& assembly, const SharedRegion& region, Role 
   return assembly.objectNear(places);
 }
 
-}  // namespace
-
-Finding judge(const Assembly& model, const Assembly& query, const std::vector<SharedRegion>& regions,
-              bool exchange_roles) {
+Finding findingOf(const Assembly& model, const Assembly& query, const std::vector<SharedRegion>& regions,
+                  bool exchange_roles, bool deformed) {
   // The regions' own roles for the shapes that the caller calls the query and the model.
   const Role of_query = exchange_roles ? kModel : kQuery, of_model = exchange_roles ? kQuery : kModel;
   Finding match;
@@ -120,10 +119,12 @@ Finding judge(const Assembly& model, const Assembly& query, const std::vector<Sh
         std::tuple(Verdict::kInconclusive, "a cloud has too few points to show a surface", 1);
   } else if (match.chance < kJudge.flag_below) {
     match.relation = relation;
-    match.modified = relation == Relation::kSame && regions.size() == 1 &&
+    match.deformed = deformed || match.stretch.maxCoeff() > 1.01 * kMostStretch * match.stretch.minCoeff();
+    match.modified = relation == Relation::kSame && regions.size() == 1 && !match.deformed &&
                      (differsLocally(largest, of_query, model) || differsLocally(largest, of_model, query));
-    match.verdict =
-        relation == Relation::kSame && regions.size() == 1 && !match.modified ? Verdict::kCopy : Verdict::kPartial;
+    match.verdict = relation == Relation::kSame && regions.size() == 1 && !match.modified && !match.deformed
+                        ? Verdict::kCopy
+                        : Verdict::kPartial;
   } else if (relation == Relation::kSame && match.residual < kJudge.coinciding) {
     std::tie(match.verdict, match.reason) =
         std::pair(Verdict::kInconclusive, "they coincide, but are too plain or too noisy for that to be evidence");
@@ -132,7 +133,25 @@ Finding judge(const Assembly& model, const Assembly& query, const std::vector<Sh
   match.same_triangles = match.verdict == Verdict::kCopy && sameConnectivity(model.whole(), query.whole());
   // Of several sources, the likeliest is the one with the same triangles, and then one that is copied whole.
   const float doubt = match.same_triangles ? 0.4F : match.verdict == Verdict::kCopy ? 0.8F : 0.99F;
-  match.score = ((match.flagged() ? 2 : 1) - doubt * std::clamp(costOf(least[kQuery], least[kModel]), 0.0F, 1.0F)) / 2;
+  const float cost = std::clamp(costOf(least[kQuery], least[kModel]), 0.0F, 1.0F);
+  // A deformation makes any fit close, so it comes after a source that needs none.
+  match.score = ((match.flagged() ? 2 : 1) - doubt * (match.deformed ? (2 + cost) / 3 : cost)) / 2;
+  return match;
+}
+
+}  // namespace
+
+Finding judge(const Assembly& model, const Assembly& query, const std::vector<SharedRegion>& regions,
+              bool exchange_roles) {
+  return findingOf(model, query, regions, exchange_roles, false);
+}
+
+Finding judgeDeformed(const Assembly& model, const Assembly& query, const DeformedRegion& region, bool exchange_roles) {
+  Finding match = findingOf(model, query, {region}, exchange_roles, true);
+  if (!match.flagged()) return match;
+  match.deformations = region.edits;
+  for (const auto& [first, second] : region.landmarks)
+    match.landmarks.push_back(exchange_roles ? Landmark{second, first} : Landmark{first, second});
   return match;
 }
 
@@ -167,6 +186,7 @@ Match swapped(Match match) {
               region.query_part};
   if (match.relation == Relation::kContains || match.relation == Relation::kPiece)
     match.relation = match.relation == Relation::kPiece ? Relation::kContains : Relation::kPiece;
+  for (Landmark& landmark : match.landmarks) landmark.query.swap(landmark.model);
   match.transform = match.transform.inverse();
   describeTransform(match);
   return match;

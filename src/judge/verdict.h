@@ -4,7 +4,7 @@
 
 #include <bitset>
 
-#include "judge/regions.h"
+#include "judge/deformed.h"
 
 namespace pcl_copydetect {
 
@@ -17,6 +17,8 @@ struct Finding : Match {
 /// either regions with evidence enough, or one without.
 Finding judge(const Assembly& model, const Assembly& query, const std::vector<SharedRegion>& regions,
               bool exchange_roles);
+
+Finding judgeDeformed(const Assembly& model, const Assembly& query, const DeformedRegion& region, bool exchange_roles);
 
 Finding identicalFiles();
 

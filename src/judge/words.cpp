@@ -17,6 +17,7 @@ std::vector<std::string> changesOfPose(const Match& match) {
   }
   if (!match.stretch.isOnes())
     changes.push_back("stretched by " + percent(match.stretch.maxCoeff() / match.stretch.minCoeff() - 1));
+  changes.insert(changes.end(), match.deformations.begin(), match.deformations.end());
   return changes;
 }
 
@@ -32,6 +33,7 @@ std::string relationInWords(const Match& match) {
   const std::string pieces = count < 2 ? "" : fmt::format(areInstances(match) ? ", {} times" : ", in {} pieces", count);
   switch (*match.relation) {
     case Relation::kSame:
+      if (match.deformed) return "the query is the whole model, deformed";
       return match.modified ? "the query is the model, modified in places" : "the query is the whole model" + pieces;
     case Relation::kContains:
       return "the query holds the whole model" + pieces;

@@ -9,6 +9,8 @@ namespace pcl_copydetect {
 struct Display {
   Mesh mesh;
   std::vector<float> distances;
+  /// Red, green and blue for each vertex, if it is not to be coloured by its distance.
+  std::vector<std::uint8_t> colours;
   bool simplified = false;
 };
 

@@ -45,6 +45,7 @@ Json toJson(const std::string& model, const std::string& query, const Match& mat
             {"scale", match.scale},
             {"stretch", toJson(match.stretch)},
             {"mirrored", match.mirrored},
+            {"deformed", match.deformed},
             {"residual", match.residual},
             {"tolerance", match.tolerance},
             {"transform", toJson(match.transform)},

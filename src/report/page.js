@@ -30,13 +30,13 @@ function wordsFor(item) {
       : [`${query} resembles ${model}`, `${fit} That does not show it to be this very model.`];
   }
   if (!match) return [`Nothing was found for ${query}`, "No model in the catalogue matches it."];
-  const shares = `${percent(match.query_coverage)} of its surface is ${percent(match.model_coverage)} of the model's.`;
+  const shares = `${percent(match.query_coverage)} of its surface is ${percent(match.model_coverage)} of the model's${match.deformed ? ", once the deformation is allowed for" : ""}.`;
   const changes = `What was done to it: ${match.changes.join(", ")}.`;
   const identical = match.changes[0] === "identical bytes";
   const count = match.regions.length;
   const pieces = count < 2 ? "" : match.changes.includes("repeated") ? `, ${count} times` : `, in ${count} pieces`;
   const partly = {
-    same: match.changes.includes("modified") ? `${query} is a modified ${model}` : `${query} is the whole of ${model}`,
+    same: match.deformed ? `${query} is a deformed ${model}` : match.changes.includes("modified") ? `${query} is a modified ${model}` : `${query} is the whole of ${model}`,
     contains: `${query} holds the whole of ${model}`,
     piece: `${query} is a part of ${model}`,
     overlap: `${query} shares a distinctive part with ${model}`,
@@ -93,6 +93,8 @@ function showPicture(item, index) {
   const shapes = JSON.parse(data.textContent);
   byId("picture").hidden = !shapes;
   if (!shapes) return;
+  byId("scale").hidden = Boolean(shapes.model.colours);
+  byId("places").hidden = !shapes.model.colours;
   byId("legend-middle").textContent = rounded(item.legend / 2);
   byId("legend-end").textContent = `${rounded(item.legend)} or more`;
   byId("hint").textContent = "Drag to turn, scroll to zoom." +

@@ -5,10 +5,12 @@
 #include <boost/algorithm/string/replace.hpp>
 
 #include "align/hypothesis.h"
+#include "base/svd.h"
 #include "read/file_bytes.h"
 #include "report/display.h"
 #include "report/json.h"
 #include "report/pictures.h"
+#include "report/places.h"
 
 namespace pcl_copydetect {
 namespace {
@@ -59,11 +61,10 @@ Json asJson(const Display& display, float radius, float far) {
   for (const Triangle& triangle : display.mesh.triangles)
     short_corners.insert(short_corners.end(), triangle.begin(), triangle.end());
   const bool wide = display.mesh.vertices.size() > UINT16_MAX;
-  return {{"positions", base64(positions)},
-          {"distances", base64(distances)},
-          {"wide", wide},
-          {"simplified", display.simplified},
-          {"corners", wide ? base64(display.mesh.triangles) : base64(short_corners)}};
+  return {
+      {"positions", base64(positions)},     {"distances", base64(distances)},
+      {"colours", base64(display.colours)}, {"wide", wide},
+      {"simplified", display.simplified},   {"corners", wide ? base64(display.mesh.triangles) : base64(short_corners)}};
 }
 
 Json factsOf(const ReportShape& side, const Geometry& geometry) {
@@ -79,16 +80,19 @@ Eigen::Index upAxisOf(const std::string& file) {
   return extension == "stl" || extension == "3mf" || extension == "step" || extension == "stp" ? 2 : 1;
 }
 
-/// Draws both shapes in the model's frame, or each in its own if there is no pose.
+/// Draws both shapes in the model's frame, or each in its own if there is no pose. A `deformed` match is coloured
+/// by place and not by distance.
 Json drawPair(const Geometry& model, const Geometry& query, const std::vector<Eigen::Affine3d>& transforms,
-              double tolerance, std::size_t budget, Json& entry) {
+              double tolerance, const Match* deformed, std::size_t budget, Json& entry) {
   const Shape model_shape(model), query_shape(query);
   std::vector<Pose> poses, inverses;
   for (const Eigen::Affine3d& transform : transforms) poses.push_back(poseOf(model_shape, query_shape, transform));
   if (poses.empty()) poses.push_back(Pose::Identity());
   std::transform(poses.begin(), poses.end(), std::back_inserter(inverses),
                  [](const Pose& own) { return own.inverse(); });
-  const Pose& pose = poses[0];
+  Pose pose = poses[0];
+  // The reader must see the stretch, which the transform would take out.
+  if (deformed != nullptr) pose.linear() = scaleOf(pose) * Svd(pose.linear().cast<double>()).turn().cast<float>();
   // The legend goes to twice the tolerance.
   const float far = 2 * static_cast<float>(tolerance) * unitOf(pose);
   std::array<Display, 2> displays;
@@ -96,6 +100,11 @@ Json drawPair(const Geometry& model, const Geometry& query, const std::vector<Ei
     displays[i] = i == 0 ? displayOf(model_shape, query_shape, inverses, far / scaleOf(pose), budget)
                          : displayOf(query_shape, model_shape, poses, far, budget);
   });
+  if (deformed != nullptr) {
+    const PlaceColours places(model_shape, query_shape, *deformed);
+    displays[0].colours = places.onModel(displays[0].mesh.vertices);
+    displays[1].colours = places.onQuery(displays[1].mesh.vertices);
+  }
   Eigen::AlignedBox3f box;
   const Eigen::Vector3f up = model_shape.frame().axes.row(upAxisOf(entry["model"]["name"])).cast<float>();
   const Eigen::Matrix3f turn = bestTurn(displays[0], up, far / scaleOf(pose) / 2);
@@ -120,7 +129,8 @@ Json prepare(const ReportItem& item, std::size_t budget, Json& entry) {
   double tolerance = 0.03;
   std::vector<Eigen::Affine3d> transforms;
   if (const std::optional<Eigen::Affine3d> largest = transformOf(item)) transforms.push_back(*largest);
-  if (const auto* match = std::get_if<Match>(&item.finding)) {
+  const auto* match = std::get_if<Match>(&item.finding);
+  if (match != nullptr) {
     entry["match"] = toJson(item.model.name, item.query.name, *match);
     tolerance = std::max(0.002, match->tolerance);
     for (std::size_t i = 1; i < match->regions.size(); ++i) transforms.push_back(match->regions[i].transform);
@@ -137,7 +147,8 @@ Json prepare(const ReportItem& item, std::size_t budget, Json& entry) {
     }
     const Geometry model = item.model.load();
     entry["model"] = factsOf(item.model, model);
-    return drawPair(model, query, transforms, tolerance, budget, entry);
+    return drawPair(model, query, transforms, tolerance, match != nullptr && match->deformed ? match : nullptr, budget,
+                    entry);
   } catch (const Error& error) {
     entry["failure"] = error.what();
     return nullptr;

@@ -3,7 +3,7 @@
 /** One hue that lightens steadily, so that colour-blind readers can follow it: dark where the surfaces meet. */
 const RAMP = [[0, 128, 112], [70, 178, 162], [160, 212, 202], [226, 226, 230]];
 
-/** @typedef {{positions: string, distances: string, corners: string, wide: boolean}} PackedShape */
+/** @typedef {{positions: string, distances: string, colours: string, corners: string, wide: boolean}} PackedShape */
 
 /** Three panes that turn together: the model, the query, and one over the other. */
 class Viewer {
@@ -33,8 +33,8 @@ class Viewer {
   static geometryOf(packed) {
     const bytes = (text) => Uint8Array.from(atob(text), (letter) => letter.charCodeAt(0));
     const distances = bytes(packed.distances);
-    const colours = new Uint8Array(3 * distances.length);
-    distances.forEach((distance, i) => {
+    const colours = packed.colours ? bytes(packed.colours) : new Uint8Array(3 * distances.length);
+    if (!packed.colours) distances.forEach((distance, i) => {
       const place = (distance / 256) * (RAMP.length - 1), low = Math.floor(place);
       colours.set(RAMP[low].map((value, k) => value + (place - low) * (RAMP[low + 1][k] - value)), 3 * i);
     });

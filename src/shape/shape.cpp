@@ -8,6 +8,14 @@ namespace {
 
 constexpr std::size_t kBlockedSamples = 512;
 
+/// The cofactors, which carry normals up to their length and sign.
+Eigen::Matrix3f forNormals(const Eigen::AffineCompact3f& pose) {
+  const auto column = [&](int i) -> Eigen::Vector3f { return pose.linear().col(i); };
+  Eigen::Matrix3f cofactors;
+  cofactors << column(1).cross(column(2)), column(2).cross(column(0)), column(0).cross(column(1));
+  return cofactors;
+}
+
 }  // namespace
 
 std::vector<Eigen::Vector3d> thinned(const std::vector<Eigen::Vector3d>& points, std::size_t count) {
@@ -94,15 +102,16 @@ std::optional<ClosestPoint> Shape::closest(const Eigen::Vector3f& point, float m
        laneOf(hit->leaf->corner, hit->lane)}};
 }
 
-void Shape::closestRoughly(const SampleBlock& samples, const Eigen::AffineCompact3f& pose, float scale,
+void Shape::closestRoughly(const SampleBlock& samples, const Eigen::AffineCompact3f& pose,
                            ClosestBlock& closest) const {
   const ProximityGrid& grid = grid_.get([this] { return ProximityGrid(positionsOf(samples_.points)); });
-  kernels::closestInGrid(grid.layout(), grid.cells(), samples_.points[0].at.data(), pose.data(), scale, samples,
-                         closest);
+  kernels::closestInGrid(grid.layout(), grid.cells(), samples_.points[0].at.data(), pose.data(),
+                         forNormals(pose).data(), samples, closest);
 }
 
-void Shape::closestExactly(const SampleBlock& samples, const Eigen::AffineCompact3f& pose, float scale,
-                           float max_distance, ClosestBlock& closest) const {
+void Shape::closestExactly(const SampleBlock& samples, const Eigen::AffineCompact3f& pose, float max_distance,
+                           ClosestBlock& closest) const {
+  const Eigen::Matrix3f for_normals = forNormals(pose);
   for (std::size_t i = 0; i < kSamplesPerBlock; ++i) {
     const Eigen::Vector3f point = pose * laneOf(samples.at, i);
     const ClosestPoint found =
@@ -111,7 +120,7 @@ void Shape::closestExactly(const SampleBlock& samples, const Eigen::AffineCompac
     setLane(closest.normal, i, found.normal);
     closest.height[i] = found.normal.dot(point - found.at);
     closest.distance[i] = found.distance;
-    closest.facing[i] = found.normal.dot(pose.linear() * laneOf(samples.normal, i)) / scale;
+    closest.facing[i] = found.normal.dot((for_normals * laneOf(samples.normal, i)).normalized());
   }
 }
 

@@ -71,11 +71,10 @@ class Shape {
   /// repeats them.
   const std::vector<SampleBlock>& sampleBlocks() const { return blocks_; }
 
-  /// Where another shape's samples, moved by a pose of that scale, meet this one. Rough closest points come from the
+  /// Where another shape's samples, moved by a pose, meet this one. Rough closest points come from the
   /// samples in a single look-up, and are good to about 2% of the radius.
-  void closestRoughly(const SampleBlock& samples, const Eigen::AffineCompact3f& pose, float scale,
-                      ClosestBlock& closest) const;
-  void closestExactly(const SampleBlock& samples, const Eigen::AffineCompact3f& pose, float scale, float max_distance,
+  void closestRoughly(const SampleBlock& samples, const Eigen::AffineCompact3f& pose, ClosestBlock& closest) const;
+  void closestExactly(const SampleBlock& samples, const Eigen::AffineCompact3f& pose, float max_distance,
                       ClosestBlock& closest) const;
 
  private:

@@ -17,15 +17,15 @@ HWY_INLINE void store(const Vec3<Sixteen>& vectors, Columns<kSamplesPerBlock>& c
 }
 
 void closestInGrid(const GridLayout& layout, const std::uint16_t* cells, const float* points, const float* pose,
-                   float scale, const SampleBlock& samples, ClosestBlock& closest) {
+                   const float* for_normals, const SampleBlock& samples, ClosestBlock& closest) {
   const Sixteen d;
   const hn::RebindToSigned<Sixteen> whole;
   const auto zero = hn::Zero(d), radius = hn::Set(d, 1.2F / layout.per_cell);
-  const auto turned = [&](const Vec3<Sixteen>& v, const Vec3<Sixteen>& shift) HWY_ATTR {
-    return mulAdd(splat(d, pose), v.x, mulAdd(splat(d, pose + 3), v.y, mulAdd(splat(d, pose + 6), v.z, shift)));
+  const auto turned = [&](const float* map, const Vec3<Sixteen>& v, const Vec3<Sixteen>& shift) HWY_ATTR {
+    return mulAdd(splat(d, map), v.x, mulAdd(splat(d, map + 3), v.y, mulAdd(splat(d, map + 6), v.z, shift)));
   };
   for (std::size_t i = 0; i < kSamplesPerBlock; i += hn::Lanes(d)) {
-    const auto sample = turned(load(d, samples.at, i), splat(d, pose + 9));
+    const auto sample = turned(pose, load(d, samples.at, i), splat(d, pose + 9));
     const auto place = (sample - splat(d, layout.corner.data())) * hn::Set(d, layout.per_cell);
     auto inside = hn::FirstN(d, kSamplesPerBlock);
     auto cell = hn::Zero(whole);
@@ -51,8 +51,8 @@ void closestInGrid(const GridLayout& layout, const std::uint16_t* cells, const f
     hn::Store(height, d, &closest.height[i]);
     hn::Store(hn::IfThenElse(found, hn::Sqrt(hn::MulAdd(height, height, beyond * beyond)), hn::Set(d, kFarAway)), d,
               &closest.distance[i]);
-    hn::Store(dot(normal, turned(load(d, samples.normal, i), {zero, zero, zero})) * hn::Set(d, 1 / scale), d,
-              &closest.facing[i]);
+    const auto own = turned(for_normals, load(d, samples.normal, i), {zero, zero, zero});
+    hn::Store(dot(normal, own) / hn::Sqrt(dot(own, own) + hn::Set(d, 1e-30F)), d, &closest.facing[i]);
   }
 }
 
@@ -78,8 +78,9 @@ HWY_EXPORT(closestInGrid);
 HWY_EXPORT(spreadAlong);
 
 void kernels::closestInGrid(const GridLayout& layout, const std::uint16_t* cells, const float* points,
-                            const float* pose, float scale, const SampleBlock& samples, ClosestBlock& closest) {
-  HWY_DYNAMIC_DISPATCH(closestInGrid)(layout, cells, points, pose, scale, samples, closest);
+                            const float* pose, const float* for_normals, const SampleBlock& samples,
+                            ClosestBlock& closest) {
+  HWY_DYNAMIC_DISPATCH(closestInGrid)(layout, cells, points, pose, for_normals, samples, closest);
 }
 
 void kernels::spreadAlong(const std::int32_t* in, std::int32_t* out, std::size_t count, std::ptrdiff_t stride) {

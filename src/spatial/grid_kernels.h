@@ -27,10 +27,11 @@ struct alignas(64) ClosestBlock {
 
 namespace kernels {
 
-/// Moves the samples by `pose`, 3 x 4 by columns and of that `scale`, and finds for each the nearest place on a disc
-/// around its cell's point. `cells` is readable one past its end. Each of `points` is a place and a normal.
+/// Moves the samples by `pose`, 3 x 4 by columns, and their normals by `for_normals`, and finds for each the nearest
+/// place on a disc around its cell's point. `cells` is readable one past its end. Each of `points` is a place and a
+/// normal.
 void closestInGrid(const GridLayout& layout, const std::uint16_t* cells, const float* points, const float* pose,
-                   float scale, const SampleBlock& samples, ClosestBlock& closest);
+                   const float* for_normals, const SampleBlock& samples, ClosestBlock& closest);
 
 constexpr std::ptrdiff_t kGridRange = 5;
 /// A cell holds a squared distance, in steps of this, above a point's index.

@@ -17,6 +17,22 @@ Eigen::Vector3f laneOf(const Columns<Width>& columns, std::size_t index) {
   return {columns[0][index % Width], columns[1][index % Width], columns[2][index % Width]};
 }
 
+/// Lanes as an Eigen array, and columns of them as a matrix with a row for each lane.
+template <std::size_t Width>
+auto lanes(std::array<float, Width>& values) {
+  return Eigen::Array<float, Width, 1>::Map(values.data());
+}
+
+template <std::size_t Width>
+auto lanes(const std::array<float, Width>& values) {
+  return Eigen::Array<float, Width, 1>::Map(values.data());
+}
+
+template <std::size_t Width>
+auto columns(Columns<Width>& values) {
+  return Eigen::Matrix<float, Width, 3>::Map(values[0].data());
+}
+
 /// NaN, or a place as far off as the padding, would lead a search into the padding.
 inline bool isSearchable(const Eigen::Vector3f& place) {
   return place.squaredNorm() < kFarAway;

@@ -127,7 +127,7 @@ TEST(Compare, UnrelatedShapesAreNeverFlagged) {
       {samples::box({1, 1, 8}), samples::tube(0.55, 8)},
       {samples::box({1, 1, 40}), samples::tube(0.55, 40)},
       {samples::box({1, 1, 1}), samples::ball()},
-      {samples::knot(1), samples::knot(2)}};
+      {samples::knot(1), samples::stone(2)}};
   for (std::size_t i = 0; i < pairs.size(); ++i)
     EXPECT_LT(verdictOf(pairs[i].first, pairs[i].second), Verdict::kPartial) << i;
   for (std::uint64_t seed = 0; seed < 12; ++seed) {

@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "support/deformers.h"
 #include "support/process.h"
 
 #ifdef BROWSER
@@ -30,6 +31,14 @@ TEST_F(Reports, ShowAComparisonIn3dWithNamesAsText) {
   EXPECT_THAT(shown, AllOf(HasSubstr("mirrored, cut"), HasSubstr(readGeometry("model.stl").sha256),
                            HasSubstr(PCL_COPYDETECT_VERSION)));
   EXPECT_THAT(shown, Not(HasSubstr("<img src=x")));
+}
+
+TEST_F(Reports, ColourADeformedCopyByPlace) {
+  save("model.ply", creature(1));
+  save("posed.ply", posed(creature(1), 0.8));
+  ASSERT_EQ(run("compare model.ply posed.ply --report a.html").status, 0);
+  EXPECT_THAT(shownBy("a.html"), AllOf(HasSubstr("data-drawn"), HasSubstr("posed.ply is a deformed model.ply"),
+                                       HasSubstr("re-posed"), HasSubstr("<span id=\"places\">")));
 }
 
 TEST_F(Reports, SayWhenTheDrawingIsSimplified) {
