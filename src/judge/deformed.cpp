@@ -77,11 +77,11 @@ class Undoing {
 
   std::optional<DeformedRegion> ofStiffParts(Deformation deformation) const {
     const StiffParts parts = weighStiffParts(deformation);
-    if (!isEnough(std::max(parts.bits, (1 + 2 * kJudge.gain_of_whole) * parts.untouched_bits))) return std::nullopt;
+    if (!isEnough(parts.bits(1 + 2 * kJudge.gain_of_whole))) return std::nullopt;
     deformation.polish();
     const Shape& model = model_.whole();
     const auto radius = static_cast<float>(model.frame().radius);
-    SharedRegion region{hypothesisOf(parts.main.inverse()), parts.bits};
+    SharedRegion region{hypothesisOf(parts.main.inverse())};
     region.size = radius * std::min(model.size(), query_.whole().size() / deformation.scale);
     auto [of_model, of_query] = deformation.residuals(kJudge.look_alike * model.size());
     region.residuals[kModel] = std::move(of_model);
@@ -91,8 +91,7 @@ class Undoing {
     }
     region.tolerance = kJudge.deformed_tolerance * static_cast<float>(region.size);
     const auto is_whole = [&](Role role) { return coverageOf({region}, role) > kJudge.whole ? 1.0F : 0.0F; };
-    region.bits = std::max(region.bits,
-                           (1 + (is_whole(kQuery) + is_whole(kModel)) * kJudge.gain_of_whole) * parts.untouched_bits);
+    region.bits = parts.bits(1 + (is_whole(kQuery) + is_whole(kModel)) * kJudge.gain_of_whole);
     if (!isEnough(region.bits)) return std::nullopt;
     return DeformedRegion{std::move(region), {parts.jointed ? "re-posed" : "sculpted"}, {}};
   }

@@ -31,8 +31,9 @@ struct JudgeParameters {
   float stiff_part = 0.06F, stiff_part_bits = 1;
   /// Stiff parts of one figure agree so closely on their scale, and on their surface where nothing has touched it.
   float same_scale = 0.03F, untouched = 0.006F;
-  /// Nodes follow a joint only roughly, so up to here a deformed surface counts as shared.
-  float deformed_tolerance = 0.02F;
+  /// Nodes follow a joint only roughly, so up to here a deformed surface counts as shared, and this
+  /// coverage as all.
+  float deformed_tolerance = 0.02F, deformed_whole = 0.7F;
   /// A deformation must explain so much of one shape, and so much more of both than rigid regions do. If those have
   /// evidence of their own, it may leave only that share of its gain unexplained. Fitted.
   float least_deformed = 0.6F, least_gain = 0.08F, left_for_gain = 0.6F;

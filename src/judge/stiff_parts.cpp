@@ -110,15 +110,16 @@ void dropRepeats(const Described& shape, const std::vector<Window>& windows, std
 }
 
 /// Posing keeps every part's size, while a look-alike's parts each fit at a scale of their own.
-float sumAtOneScale(const std::vector<Window>& windows, const std::vector<float>& bits) {
-  float most = 0;
-  for (const Window& anchor : windows) {
-    float total = 0;
-    for (std::size_t i = 0; i < windows.size(); ++i)
-      total += std::abs(scaleOf(windows[i].pose) / scaleOf(anchor.pose) - 1) < kJudge.same_scale ? bits[i] : 0;
-    most = std::max(most, total);
+void keepOneScale(const std::vector<Window>& windows, std::vector<float>& bits) {
+  const auto agree = [&](std::size_t i, std::size_t k) {
+    return std::abs(scaleOf(windows[i].pose) / scaleOf(windows[k].pose) - 1) < kJudge.same_scale;
+  };
+  std::vector<float> totals(windows.size());
+  for (std::size_t i = 0; i < windows.size(); ++i) {
+    for (std::size_t k = 0; k < windows.size(); ++k) totals[i] += agree(k, i) ? bits[k] : 0;
   }
-  return most;
+  const std::uint32_t anchor = bestOf(totals, 1)[0];
+  for (std::size_t i = 0; i < windows.size(); ++i) bits[i] = agree(i, anchor) ? bits[i] : 0;
 }
 
 /// Of triangles that are joined alike, those that have kept all their edges at one scale. Different shapes on one
@@ -183,31 +184,43 @@ StiffParts weighStiffParts(const Deformation& deformation) {
   std::vector<Window> windows = stiffWindows(deformation);
   if (windows.empty()) return {};
   std::vector<float> bits(windows.size()), shares(windows.size());
+  std::vector<std::vector<SurfacePoint>> samples(windows.size());
   parallelFor(windows.size(), [&](std::size_t i) {
     Window& window = windows[i];
-    const std::vector<SurfacePoint> samples =
+    samples[i] =
         samplesWhere(from, 256, [&](const Eigen::Vector3f& at) { return (at - window.centre).norm() < window.radius; });
-    window.pose = polished(deformation, window, samples);
+    window.pose = polished(deformation, window, samples[i]);
     const float size =
         std::min(window.radius, std::sqrt(kJudge.stiff_part * from.area() / (4 * static_cast<float>(M_PI))));
-    bits[i] = std::max(0.0F, weighPart(from, onto, window.pose, kJudge.pose_features, samples, size).coarse_bits -
+    bits[i] = std::max(0.0F, weighPart(from, onto, window.pose, kJudge.pose_features, samples[i], size).coarse_bits -
                                  kJudge.stiff_part_bits);
     shares[i] = shareLaidOn(deformation, window.pose, from.samples(), 64);
   });
   dropRepeats(*deformation.from, windows, bits);
+  keepOneScale(windows, bits);
   const std::uint32_t widest = bestOf(shares, 1)[0];
-  StiffParts parts{sumAtOneScale(windows, bits) + bitsOfStiffTriangles(*deformation.from, *deformation.onto), 0,
-                   windows[widest].pose};
+  StiffParts parts;
+  parts.main = windows[widest].pose;
+  parts.other_bits = bitsOfStiffTriangles(*deformation.from, *deformation.onto);
+  const bool has_main = shares[widest] > 2.5F * kJudge.stiff_part;
+  if (has_main) {
+    // The brush's soft edge pulls a fit aside, unless that is narrowed to the noise.
+    for (const float within : {2 * kJudge.untouched, 0.7F * kJudge.untouched})
+      parts.main = refine(onto, from, parts.main, Refinement::precise().on(256).times(4).within(within * from.size()));
+    parts.main_bits = evidenceOfUntouched(deformation, parts.main).coarse_bits;
+  }
   for (std::size_t i = 0; i < windows.size(); ++i) {
     constexpr float kLeastTurn = 0.3F;
-    const float turn = (windows[i].pose.linear() - parts.main.linear()).norm() / deformation.scale;
-    parts.jointed = parts.jointed || (bits[i] > 0 && turn > kLeastTurn);
+    if (bits[i] == 0) continue;
+    if (has_main && shareLaidOn(deformation, parts.main, samples[i], 32) > 0.5F) {
+      // What is plain as a whole, as a base is, does not become evidence by a closer look at its rim.
+      parts.main_window_bits += parts.main_bits > 0 ? bits[i] : 0;
+    } else {
+      parts.other_bits += bits[i];
+      parts.jointed =
+          parts.jointed || (windows[i].pose.linear() - parts.main.linear()).norm() > kLeastTurn * deformation.scale;
+    }
   }
-  if (shares[widest] < 2.5F * kJudge.stiff_part) return parts;
-  // The brush's soft edge pulls a fit aside, unless that is narrowed to the noise.
-  for (const float within : {2 * kJudge.untouched, 0.7F * kJudge.untouched})
-    parts.main = refine(onto, from, parts.main, Refinement::precise().on(256).times(4).within(within * from.size()));
-  parts.untouched_bits = evidenceOfUntouched(deformation, parts.main).coarse_bits;
   return parts;
 }
 

@@ -113,7 +113,10 @@ Finding findingOf(const Assembly& model, const Assembly& query, const std::vecto
   const auto too_sparse = [](const Assembly& own) {
     return !own.whole().isMesh() && own.whole().vertices().size() < kFewestPoints;
   };
-  const Relation relation = relationOf(match.query_coverage, match.model_coverage);
+  // A deformation loses some of both shapes at their joints, and that is no cut.
+  const double most = std::max(match.query_coverage, match.model_coverage),
+               all = deformed && most > kJudge.deformed_whole ? most : 1;
+  const Relation relation = relationOf(match.query_coverage / all, match.model_coverage / all);
   if (too_sparse(model) || too_sparse(query)) {
     std::tie(match.verdict, match.reason, match.chance) =
         std::tuple(Verdict::kInconclusive, "a cloud has too few points to show a surface", 1);

@@ -38,6 +38,7 @@ TEST(Deformed, EachEditIsFoundAndNamedWithOrWithoutItsTriangles) {
       const Match match = compare(model, query), back = compare(query, model);
       EXPECT_TRUE(match.deformed && back.deformed) << word;
       EXPECT_EQ(match.verdict, Verdict::kPartial) << word;
+      EXPECT_EQ(match.relation, Relation::kSame) << word;
       EXPECT_THAT(changesIn(match), Contains(StartsWith(word)));
       EXPECT_GT(std::min(match.model_coverage, match.query_coverage), 0.8) << word;
       EXPECT_EQ(match.model_coverage, back.query_coverage) << word;
