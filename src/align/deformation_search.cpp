@@ -12,10 +12,15 @@ constexpr float kLeastShareSoFar = 0.5F, kLeastShare = 0.4F;
 /// With this merit, no other seed can do much better.
 constexpr float kWholeMerit = 0.85F;
 
-/// Either may be only a piece of the other, but it is better to explain both.
+const NodeFit& bestNodeOf(const Deformation& deformation) {
+  return *std::min_element(deformation.fits.begin(), deformation.fits.end(),
+                           [](const NodeFit& a, const NodeFit& b) { return a.misfit < b.misfit; });
+}
+
+/// Either may be only a piece of the other, but it is better to explain both. A mirror must fit clearly better.
 float meritOf(const Deformation& deformation) {
   const Eigen::Array2f shares = deformation.shares();
-  return (2 * shares.minCoeff() + shares.maxCoeff()) / 3;
+  return (isMirrored(bestNodeOf(deformation).pose) ? 0.93F : 1) * (2 * shares.minCoeff() + shares.maxCoeff()) / 3;
 }
 
 /// Growths race in rounds, each with more nodes and fewer growths.
@@ -44,13 +49,24 @@ class Race {
     if (!winner_) return;
     Growth growth = *winner_;
     const Deformation before = growth.deformation();
-    const auto placed = std::find_if(before.fits.begin(), before.fits.end(), std::mem_fn(&NodeFit::isPlaced));
     for (const Seed& seed : seeds) {
-      if (isMirrored(seed.pose) == isMirrored(placed->pose) && std::abs(scaleOf(seed.pose) / before.scale - 1) < 0.1F)
+      if (isMirrored(seed.pose) == isMirrored(bestNodeOf(before).pose) &&
+          std::abs(scaleOf(seed.pose) / before.scale - 1) < 0.1F)
         growth.sow(seed);
     }
     growth.growTo(SIZE_MAX);
     if (meritOf(growth.deformation()) > meritOf(before)) winner_ = std::move(growth);
+  }
+
+  /// A figure that is symmetric at rest fits as well without the mirror.
+  void unmirror() {
+    if (merit() < kLeastShare) return;
+    const Pose pose = bestNodeOf(winner_->deformation()).pose;
+    if (!isMirrored(pose)) return;
+    for (const Pose& other : symmetricPoses(pose)) {
+      if (!isMirrored(other)) enter({seedFromPose(from_, onto_, other)});
+    }
+    run();
   }
 
   float merit() const { return winner_ ? meritOf(winner_->deformation()) : 0; }
@@ -84,12 +100,13 @@ std::optional<Deformation> findDeformation(const Described& from, const Describe
   race.enter({seedFromPose(from, onto, rigid)});
   std::array<std::vector<Seed>, 2> by_hand;
   for (const Seed& seed : seedsFromConnectivity(from, onto)) by_hand[isMirrored(seed.pose) ? 1 : 0].push_back(seed);
-  for (const std::vector<Seed>& seeds : by_hand) race.enter(seeds);
+  for (const std::vector<Seed>& hand : by_hand) race.enter(hand);
   race.run();
-  if (race.merit() > kWholeMerit) return race.result();
-  const std::vector<Seed> seeds = seedsFromKeypoints(from, onto, likeKeypoints(from, onto));
+  std::vector<Seed> seeds;
+  if (race.merit() < kWholeMerit) seeds = seedsFromKeypoints(from, onto, likeKeypoints(from, onto));
   for (std::size_t i = 0; i < std::min<std::size_t>(5, seeds.size()); ++i) race.enter({seeds[i]});
   race.run();
+  race.unmirror();
   race.reinforce(seeds);
   return race.result();
 }

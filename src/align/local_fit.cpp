@@ -40,7 +40,7 @@ LocalPose LocalPose::of(const Pose& pose) {
 }
 
 float misfitOf(const Neighbourhood& around, const Shape& onto, const Pose& pose, float radius) {
-  const float usual = kUsualDistance * radius;
+  const float usual = std::max(1e-9F, kUsualDistance * radius);  // a cloud's points may coincide
   float total = 0;
   ClosestBlock closest;  // filled before it is read
   for (const SampleBlock& block : around.samples) {

@@ -197,8 +197,10 @@ Finding compareSurfaces(const Assembly& model, const Assembly& query, Effort eff
   proposer.withoutMirror();
   const Regions& regions = proposer.regions;
   if (!proposer.done() && (reaches(Effort::kEverything) || sameIrregularConnectivity(model.whole(), query.whole()))) {
-    if (const auto region = deformedRegion(exchanged ? query : model, exchanged ? model : query, regions))
+    if (auto region = deformedRegion(exchanged ? query : model, exchanged ? model : query, regions)) {
+      for (const SharedRegion& rigid : regions.chosen()) region->bits = std::max(region->bits, rigid.bits);
       return judgeDeformed(model, query, *region, exchanged);
+    }
   }
   if (effort != Effort::kEverything && !regions.weighedAny()) return {};
   return judge(model, query, regions.chosen().empty() ? std::vector{regions.closestMiss()} : regions.chosen(),

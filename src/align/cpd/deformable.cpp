@@ -1,6 +1,8 @@
 #include "align/cpd/deformable.h"
 
 #include <Eigen/Cholesky>
+#include <numeric>
+#include <utility>
 
 #include "align/cpd/basis.h"
 #include "align/cpd/em.h"

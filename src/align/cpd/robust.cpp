@@ -43,9 +43,7 @@ class Starts {
     Finalist best = finalistFrom({widestMixture(as_given_)});
     const auto offer = [&](const auto& start) {
       if (!may_go_wide || (best.isComplete() && best.agreement.shares.minCoeff() > 0.25F)) return;
-      CpdRun run = start();
-      if (run.iterations < options.max_iterations) run.stop = CpdStop::kIterationLimit;
-      if (Finalist other = finalistFrom(run); best.yieldsTo(other)) best = std::move(other);
+      if (Finalist other = finalistFrom(start()); best.yieldsTo(other)) best = std::move(other);
     };
     offer([&] { return wide.run(kBasinPoints); });
     // Sizes that are made to agree are wrong for a part, so the scale that the clouds came with is tried too. And a

@@ -127,7 +127,7 @@ Eigen::Affine3d SurfaceFit::stepped(const Eigen::Affine3d& pose, const std::vect
   return bounded * pose;
 }
 
-CpdRun SurfaceFit::iterate(CpdRun run, bool exact) const {
+CpdRun SurfaceFit::iterate(CpdRun run, bool exact, bool is_near) const {
   constexpr float kWidest = 0.4F, kNarrowest = 1e-5F;
   const int most =
       exact ? problem_.options.max_iterations : std::min(problem_.options.max_iterations, run.iterations + 40);
@@ -136,7 +136,6 @@ CpdRun SurfaceFit::iterate(CpdRun run, bool exact) const {
   const float allowed = static_cast<float>(std::min(options.max_distance / problem_.target.radius, 1e6));
   float max_distance =
       std::min(allowed, std::isfinite(options.max_distance) ? 10 : kWidest * std::min(1.0F, scaleOf(pose)));
-  bool may_scale = run.stop != CpdStop::kIterationLimit;
   EpsilonWatch watch;
   for (bool first = true; run.iterations < most; first = false) {
     run.stop = CpdStop::kIterationLimit;
@@ -157,7 +156,7 @@ CpdRun SurfaceFit::iterate(CpdRun run, bool exact) const {
     if (pairs.size() < 3) return {run.mixture, run.iterations, CpdStop::kNoOverlap};
     if (first) max_distance = std::min(max_distance, std::max(8.0F * usual, kNarrowest));
     const Eigen::Affine3d from =
-        std::exchange(pose, stepped(pose, pairs, max_distance, may_scale && problem_.range.low < problem_.range.high));
+        std::exchange(pose, stepped(pose, pairs, max_distance, is_near && problem_.range.low < problem_.range.high));
     problem_.report(++run.iterations);
     run.mixture.sigma2 = std::max(kLeastSigma2, std::pow(usual, 2.0) / 2.4);
     const auto moved = static_cast<float>((pose.affine() - from.affine()).norm()) / 2;
@@ -165,21 +164,21 @@ CpdRun SurfaceFit::iterate(CpdRun run, bool exact) const {
     const bool has_settled = narrowed > 0.9F * max_distance && moved < (exact ? 5 : 15) * options.tolerance * usual;
     max_distance = narrowed;
     if (run.mixture.sigma2 <= kLeastSigma2 && exact) return {run.mixture, run.iterations, CpdStop::kExactFit};
-    if (watch.areMet(problem_, from, pose, usual * usual) || (has_settled && may_scale))
+    if (watch.areMet(problem_, from, pose, usual * usual) || (has_settled && is_near))
       return {run.mixture, run.iterations, CpdStop::kConverged};
     // Far from its place, a cloud would gain more by shrinking than by moving.
-    may_scale = may_scale || moved < 0.3F * usual;
+    is_near = is_near || moved < 0.3F * usual;
   }
   return run;
 }
 
 CpdRun SurfaceFit::roughly(CpdRun run) const {
   // Pairs that the caller is to judge must be of the input's points.
-  return iterate(std::move(run), static_cast<bool>(problem_.options.reject));
+  return iterate(std::move(run), static_cast<bool>(problem_.options.reject), false);
 }
 
 CpdRun SurfaceFit::exactly(CpdRun run) const {
-  return problem_.options.reject || run.stop == CpdStop::kNoOverlap ? run : iterate(std::move(run), true);
+  return problem_.options.reject || run.stop == CpdStop::kNoOverlap ? run : iterate(std::move(run), true, true);
 }
 
 Agreement SurfaceFit::agreementAt(const Eigen::Affine3d& pose) const {

@@ -51,7 +51,8 @@ class SurfaceFit {
   void reject(std::vector<Pair>& pairs, const Eigen::Affine3d& pose) const;
   Eigen::Affine3d stepped(const Eigen::Affine3d& pose, const std::vector<Pair>& pairs, float max_distance,
                           bool may_scale) const;
-  CpdRun iterate(CpdRun run, bool exact) const;
+  /// The scale is left alone until the run `is_near` its end.
+  CpdRun iterate(CpdRun run, bool exact, bool is_near) const;
 
   const CpdProblem& problem_;
   std::array<Lazy<Outline>, 2> outlines_;
