@@ -100,10 +100,7 @@ class Search {
     return match.flagged() && (match.chance < flag_below_ || match.relation == Relation::kSame);
   }
 
-  bool explainsQuery(const Covered& covered) const {
-    return shareOf(covered.count(), query_.whole().witnesses().size()) > 0.9F;
-  }
-  bool isExplained() const { return explainsQuery(covered_); }
+  bool isExplained() const { return shareOf(covered_.count(), query_.whole().witnesses().size()) > 0.9F; }
 
   /// By the witness that is nearest to a place in the whole's frame.
   bool isExplained(const Eigen::Vector3f& place) const {
@@ -205,9 +202,9 @@ class Search {
         if (due[i]->view != nullptr) screened_.emplace(due[i]->vote.model, due[i]->view);
         if (outcomes[i] && isFlagged(*outcomes[i])) {
           ++found;
-          repeats += isMostlyNew(outcomes[i]->covered, covered_) ? 0 : 1;
-          covered_ |= outcomes[i]->covered;
-          if (!outcomes[i]->deformed) undeformed_ |= outcomes[i]->covered;
+          repeats += !outcomes[i]->deformed && isMostlyNew(outcomes[i]->covered, covered_) ? 0 : 1;
+          // A deformation explains much, and must not end the search for a source that needs none.
+          if (!outcomes[i]->deformed) covered_ |= outcomes[i]->covered;
         } else {
           --patience;
         }
@@ -223,7 +220,7 @@ class Search {
     if (!shape) return std::nullopt;
     const Assembly& model = *shape;
     // A query that is a plain copy of something needs no deformed source.
-    const Kinship kinship = explainsQuery(undeformed_) ? Kinship::kRigid : Kinship::kAlsoDeformed;
+    const Kinship kinship = isExplained() ? Kinship::kRigid : Kinship::kAlsoDeformed;
     if (own.view != nullptr && !leadsToRegion(model, query_, *own.view, own.vote, kinship)) return std::nullopt;
     const Finding finding = compare(model, file_, effort);
     return FoundHit{{finding, stored->name, stored->sha256}, finding.covered};
@@ -247,7 +244,7 @@ class Search {
   std::vector<KeyHit> keys_;
   std::map<ModelId, Trial> tried_;
   std::set<std::pair<ModelId, const Described*>> screened_;
-  Covered covered_, undeformed_;
+  Covered covered_;
   Lazy<std::pair<PointTree, std::vector<std::uint32_t>>> witnesses_;
 };
 

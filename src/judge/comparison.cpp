@@ -1,7 +1,6 @@
 #include "judge/comparison.h"
 
 #include <tuple>
-#include <utility>
 
 #include "align/deformation_search.h"
 #include "align/pose_search.h"
@@ -39,8 +38,7 @@ class Proposer {
   }
 
   void byKeysOfParts() {
-    if (std::exchange(tried_keys_of_parts_, true) || done() || !model_.whole().isMesh() || !query_.whole().isMesh())
-      return;
+    if (done() || !model_.whole().isMesh() || !query_.whole().isMesh()) return;
     const std::size_t most = 500 + 20 * (model_.parts().size() + query_.parts().size());
     trySets(sharedTriangles(model_.whole(), model_.keys(), query_.whole(), query_.keys(), most), 4);
   }
@@ -171,24 +169,23 @@ class Proposer {
 
   const Assembly& model_;
   const Assembly& query_;
-  bool tried_keys_of_parts_ = false;
 };
 
 Finding compareSurfaces(const Assembly& model, const Assembly& query, Effort effort) {
   prepareSideBySide(model, query);
   const bool exchanged = rankOf(model.whole()) < rankOf(query.whole());
   Proposer proposer(exchanged ? query : model, exchanged ? model : query);
+  if (sameIrregularConnectivity(model.whole(), query.whole())) effort = Effort::kEverything;
   const auto reaches = [&](Effort needed) { return effort >= needed || !proposer.regions.chosen().empty(); };
   proposer.byKeysOfWholes();
   // Finding the parts takes a while, and a disturbed copy of a whole has no need of them.
   const bool wholes_first = (model.whole().frame().spread - query.whole().frame().spread).norm() < 0.04F;
   if (wholes_first) proposer.byWholes();
-  if (reaches(Effort::kParts)) proposer.byKeysOfParts();
-  if (!wholes_first) proposer.byWholes();
-  proposer.byProportions(reaches(Effort::kEverything) ? kFarthestStretch2 : kUsualStretch2);
-  if (reaches(Effort::kParts)) {
+  if (!wholes_first || reaches(Effort::kParts)) {
     proposer.byKeysOfParts();
+    if (!wholes_first) proposer.byWholes();
     proposer.byParts();
+    proposer.byProportions(reaches(Effort::kEverything) ? kFarthestStretch2 : kUsualStretch2);
   }
   proposer.exhausted = true;
   if (reaches(Effort::kEverything)) {
@@ -196,7 +193,7 @@ Finding compareSurfaces(const Assembly& model, const Assembly& query, Effort eff
   }
   proposer.withoutMirror();
   const Regions& regions = proposer.regions;
-  if (!proposer.done() && (reaches(Effort::kEverything) || sameIrregularConnectivity(model.whole(), query.whole()))) {
+  if (!proposer.done() && reaches(Effort::kEverything)) {
     if (auto region = deformedRegion(exchanged ? query : model, exchanged ? model : query, regions)) {
       for (const SharedRegion& rigid : regions.chosen()) region->bits = std::max(region->bits, rigid.bits);
       return judgeDeformed(model, query, *region, exchanged);

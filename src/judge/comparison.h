@@ -9,9 +9,9 @@ namespace pcl_copydetect {
 enum class Effort {
   /// Wholes that share triangles or are alike.
   kWholes,
-  /// Also parts that do.
+  /// Also parts that do, and stretched wholes.
   kParts,
-  /// Also keypoints, which find pieces.
+  /// Also keypoints, which find pieces, and deformations.
   kEverything,
 };
 

@@ -128,9 +128,10 @@ Eigen::Affine3d SurfaceFit::stepped(const Eigen::Affine3d& pose, const std::vect
 }
 
 CpdRun SurfaceFit::iterate(CpdRun run, bool exact, bool is_near) const {
-  constexpr float kWidest = 0.4F, kNarrowest = 1e-5F;
-  const int most =
-      exact ? problem_.options.max_iterations : std::min(problem_.options.max_iterations, run.iterations + 40);
+  constexpr float kWidest = 0.4F, kNarrowest = 1e-5F, kRounding = 2e-7F;
+  constexpr int kMostRoughSteps = 40;
+  const int most = exact ? problem_.options.max_iterations
+                         : std::min(problem_.options.max_iterations, run.iterations + kMostRoughSteps);
   const CpdOptions& options = problem_.options;
   Eigen::Affine3d& pose = run.mixture.pose;
   const float allowed = static_cast<float>(std::min(options.max_distance / problem_.target.radius, 1e6));
@@ -143,8 +144,7 @@ CpdRun SurfaceFit::iterate(CpdRun run, bool exact, bool is_near) const {
     parallelFor(options.reject ? 1 : 2,
                 [&](std::size_t side) { both[side] = pairsFrom(side, pose, max_distance, exact); });
     if (options.reject) reject(both[0], pose);
-    // The sparser cloud's points may be far from the other's samples though the surfaces meet, so each side has its
-    // own.
+    // The distances towards the sparser cloud set the scale.
     float usual = 0;
     for (const std::vector<Pair>& pairs : both) {
       std::vector<float> distances;
@@ -158,10 +158,12 @@ CpdRun SurfaceFit::iterate(CpdRun run, bool exact, bool is_near) const {
     const Eigen::Affine3d from =
         std::exchange(pose, stepped(pose, pairs, max_distance, is_near && problem_.range.low < problem_.range.high));
     problem_.report(++run.iterations);
+    // The Gaussians that would leave this median distance.
     run.mixture.sigma2 = std::max(kLeastSigma2, std::pow(usual, 2.0) / 2.4);
     const auto moved = static_cast<float>((pose.affine() - from.affine()).norm()) / 2;
     const float narrowed = std::min(max_distance, std::max({3.5F * usual, 3 * moved, 0.7F * max_distance, kNarrowest}));
-    const bool has_settled = narrowed > 0.9F * max_distance && moved < (exact ? 5 : 15) * options.tolerance * usual;
+    const bool has_settled =
+        narrowed > 0.9F * max_distance && moved < (exact ? 5 : 15) * options.tolerance * usual + kRounding;
     max_distance = narrowed;
     if (run.mixture.sigma2 <= kLeastSigma2 && exact) return {run.mixture, run.iterations, CpdStop::kExactFit};
     if (watch.areMet(problem_, from, pose, usual * usual) || (has_settled && is_near))
