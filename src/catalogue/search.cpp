@@ -84,7 +84,7 @@ class Search {
     if (!isExplained()) byKeypoints(by_keypoints);
     if (!isExplained()) tryInTurn(modelsOf(squeezed, kUsualStretch2), Effort::kWholes, 1);
     if (!isExplained())
-      tryInTurn(modelsOf(store_.nearest(kGlobal, {occupancyDescriptor(whole)}, 2)[0], 1800), Effort::kEverything, 1);
+      tryInTurn(modelsOf(store_.nearest(kGlobal, {occupancyDescriptor(whole)}, 2)[0], 1800), Effort::kParts, 1);
     if (!isExplained()) tryInTurn(modelsOf(alike, kAlikeDescriptors2), Effort::kEverything, 1);
     return hits();
   }

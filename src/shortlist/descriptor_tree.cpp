@@ -65,10 +65,12 @@ std::vector<DescriptorTree::Cell> DescriptorTree::leavesNear(const Descriptor& d
   // A distance above a cell's number, so that plain numbers sort.
   std::vector<std::uint64_t> leaves, open, next;
   (branch_of_[kRoot] == kLeaf ? leaves : open).push_back(kRoot);
-  const auto keep_nearest = [](std::vector<std::uint64_t>& cells, std::size_t most) {
-    const auto end = cells.begin() + static_cast<std::ptrdiff_t>(std::min(most, cells.size()));
-    std::partial_sort(cells.begin(), end, cells.end());
-    cells.erase(end, cells.end());
+  const auto keep_nearest = [](std::vector<std::uint64_t>& cells, std::size_t most, std::uint64_t cell) {
+    if (cells.size() == most && cell > cells.back()) return;
+    if (cells.size() < most) cells.push_back(cell);
+    auto place = cells.end() - 1;
+    for (; place != cells.begin() && cell < place[-1]; --place) *place = place[-1];
+    *place = cell;
   };
   while (!open.empty()) {
     for (const std::uint64_t entry : open) {
@@ -77,14 +79,14 @@ std::vector<DescriptorTree::Cell> DescriptorTree::leavesNear(const Descriptor& d
       kernels::descriptorDistances(&centres_[branch], 1, descriptor, distances.data());
       for (std::size_t i = 0; i < kFanOut; ++i) {
         const std::size_t child = 1 + branch * kFanOut + i;
-        (branch_of_[child] == kLeaf ? leaves : next).push_back(static_cast<std::uint64_t>(distances[i]) << 32U | child);
+        const bool is_leaf = branch_of_[child] == kLeaf;
+        keep_nearest(is_leaf ? leaves : next, is_leaf ? count : width,
+                     static_cast<std::uint64_t>(distances[i]) << 32U | child);
       }
     }
-    keep_nearest(next, width);
     open.swap(next);
     next.clear();
   }
-  keep_nearest(leaves, count);
   return {leaves.begin(), leaves.end()};
 }
 
