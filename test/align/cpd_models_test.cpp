@@ -2,6 +2,7 @@
 #include <pcl_copydetect/cpd.h>
 
 #include "support/naive_cpd.h"
+#include "support/process.h"
 
 namespace pcl_copydetect {
 namespace {
@@ -96,6 +97,20 @@ TEST(CpdModels, FlatAndTinyCloudsGiveFiniteResults) {
         EXPECT_TRUE(point.allFinite());
     }
   }
+}
+
+using CpdTool = InFolder;
+
+TEST_F(CpdTool, SavesTheSourceAsEachModelMovesIt) {
+  const Cloud source = pointsOf(600, 1);
+  save("source.ply", Geometry{source, {}, {}, ""});
+  for (const auto& [model, target] : {std::pair("affine", sheared(source)), std::pair("nonrigid", warped(source))}) {
+    save("target.ply", Geometry{target, {}, {}, ""});
+    EXPECT_EQ(shell(std::string("pcl_cpd source.ply target.ply moved.ply --model ") + model).status, 0);
+    EXPECT_LT(meanGap(readGeometry("moved.ply").points, target), 1e-3) << model;
+  }
+  EXPECT_THAT(shell("pcl_cpd source.ply target.ply moved.ply --model affine --scale 1").err,
+              HasSubstr("--model rigid"));
 }
 
 TEST(CpdModels, RefuseWhatOnlyTheRigidModelCanHonour) {
