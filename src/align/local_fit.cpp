@@ -2,7 +2,7 @@
 
 #include <Eigen/Dense>
 
-#include "align/point_to_plane_kernels.h"
+#include "align/refine.h"
 #include "base/svd.h"
 
 namespace pcl_copydetect {
@@ -68,8 +68,7 @@ LocalPose fitted(const Neighbourhood& around, const Shape& onto, LocalPose start
         lanes(residuals[i].lever[axis]) = (lanes(closest.at[axis]) - centre[axis]) / unit;
       residuals[i].normal = closest.normal;
       lanes(residuals[i].gap) = lanes(closest.height) / unit;
-      lanes(residuals[i].weight) = (1 - (lanes(closest.distance) / reach).min(1).square()).square() *
-                                   (0.1F + lanes(closest.facing).square().min(1));
+      lanes(residuals[i].weight) = tukeyWeights(closest, reach) * (0.1F + lanes(closest.facing).square().min(1));
     }
     Eigen::Matrix<float, 13, 13> sums = Eigen::Matrix<float, 13, 13>::Zero();
     kernels::sumAffineResiduals(residuals.data(), residuals.size(), sums.data());

@@ -57,8 +57,8 @@ struct Direction {
         near += distance < limit ? 1 : 0;
       }
       ResidualBlock& residuals = sum.addBlock();
-      lanes(residuals.weight) = (1 - (lanes(closest.distance) / limit).min(1).square()).square() *
-                                (0.1F + lanes(closest.facing).square()) / (max_distance * max_distance);
+      lanes(residuals.weight) =
+          tukeyWeights(closest, limit) * (0.1F + lanes(closest.facing).square()) / (max_distance * max_distance);
       lanes(residuals.gap) = (from_query ? 1 : -scale) * lanes(closest.height);
       // Levers end at the closest point and not at the sample; otherwise shrinking would count as getting nearer.
       columns(residuals.lever) = columns(closest.at).lazyProduct(to_model.linear().transpose()).rowwise() +

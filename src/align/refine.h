@@ -47,6 +47,11 @@ inline float tukeyWeight(float distance, float max_distance) {
   return fall * fall;
 }
 
+/// The same for a block's closest points.
+inline auto tukeyWeights(const ClosestBlock& closest, float max_distance) {
+  return (1 - (lanes(closest.distance) / max_distance).min(1).square()).square();
+}
+
 /// How to refine a pose, as in Refinement::rough().on(48).times(4).within(0.25F).
 struct Refinement {
   /// By the grid's closest points, or by exact ones.

@@ -56,7 +56,7 @@ Seed seedFromPose(const Described& from, const Shape& onto, const Pose& pose) {
 
 std::vector<Seed> seedsFromConnectivity(const Described& from, const Described& onto) {
   constexpr std::size_t kFewest = 6;
-  const auto pairs = equalKeys(from.connectivity(), onto.connectivity());
+  const auto pairs = equalKeys(from.connectivity().keys, onto.connectivity().keys);
   if (pairs.size() < kFewest) return {};
   std::vector<float> scales;
   for (const auto& [own, other] : pairs) scales.push_back(other->size / own->size);

@@ -80,20 +80,12 @@ class Clustering {
 std::vector<SharedTriangles> sharedTriangles(const Shape& model, const std::vector<TriangleKey>& model_keys,
                                              const Shape& query, const std::vector<TriangleKey>& query_keys,
                                              std::size_t most_pairs) {
-  std::vector<std::pair<std::uint32_t, const TriangleKey*>> of_model;
-  for (const TriangleKey& key : model_keys) of_model.emplace_back(key.key, &key);
-  std::sort(of_model.begin(), of_model.end());
-  std::vector<std::pair<const TriangleKey*, const TriangleKey*>> pairs;
-  for (const TriangleKey& key : query_keys) {
-    auto same =
-        std::partition_point(of_model.begin(), of_model.end(), [&](const auto& own) { return own.first < key.key; });
-    for (; same != of_model.end() && same->first == key.key; ++same) pairs.emplace_back(same->second, &key);
-  }
+  const auto pairs = equalKeys(query_keys, model_keys);
   // Keys come part by part, so an even choice among them leaves no part out.
   std::vector<std::uint32_t> chosen = spreadOrder(pairs.size());
   chosen.resize(std::min(chosen.size(), most_pairs));
   Clustering clustering(model, query);
-  for (const auto& [ours, theirs] : reordered(pairs, chosen)) {
+  for (const auto& [theirs, ours] : reordered(pairs, chosen)) {
     for (const float side : {1.0F, -1.0F}) clustering.add(*ours, *theirs, side);
   }
   std::vector<std::size_t> counts;

@@ -68,15 +68,4 @@ Connectivity connectivityOf(const Shape& shape) {
   return connectivity;
 }
 
-std::vector<std::pair<const TriangleKey*, const TriangleKey*>> equalKeys(const Connectivity& one,
-                                                                         const Connectivity& other) {
-  std::vector<std::pair<const TriangleKey*, const TriangleKey*>> pairs;
-  for (const TriangleKey& own : one.keys) {
-    auto same =
-        std::partition_point(other.keys.begin(), other.keys.end(), [&](const auto& key) { return key.key < own.key; });
-    for (; same != other.keys.end() && same->key == own.key; ++same) pairs.emplace_back(&own, &*same);
-  }
-  return pairs;
-}
-
 }  // namespace pcl_copydetect

@@ -23,8 +23,4 @@ struct Connectivity {
 
 Connectivity connectivityOf(const Shape& shape);
 
-/// Each of the one's keys with each equal key of the other, in the first's order.
-std::vector<std::pair<const TriangleKey*, const TriangleKey*>> equalKeys(const Connectivity& one,
-                                                                         const Connectivity& other);
-
 }  // namespace pcl_copydetect

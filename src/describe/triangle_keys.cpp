@@ -21,6 +21,20 @@ std::uint64_t logStep(float ratio) {
 
 }  // namespace
 
+std::vector<std::pair<const TriangleKey*, const TriangleKey*>> equalKeys(const std::vector<TriangleKey>& one,
+                                                                         const std::vector<TriangleKey>& other) {
+  std::vector<std::pair<std::uint32_t, const TriangleKey*>> sorted;
+  for (const TriangleKey& key : other) sorted.emplace_back(key.key, &key);
+  std::sort(sorted.begin(), sorted.end());
+  std::vector<std::pair<const TriangleKey*, const TriangleKey*>> pairs;
+  for (const TriangleKey& key : one) {
+    auto same =
+        std::partition_point(sorted.begin(), sorted.end(), [&](const auto& own) { return own.first < key.key; });
+    for (; same != sorted.end() && same->first == key.key; ++same) pairs.emplace_back(&key, same->second);
+  }
+  return pairs;
+}
+
 KeyedTriangles::KeyedTriangles(const Shape& shape)
     : shape_(&shape),
       areas_(shape.triangles().size()),

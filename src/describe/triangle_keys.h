@@ -15,6 +15,10 @@ struct TriangleKey {
   float size;
 };
 
+/// Each of the one's keys with each equal key of the other, both in their own order.
+std::vector<std::pair<const TriangleKey*, const TriangleKey*>> equalKeys(const std::vector<TriangleKey>& one,
+                                                                         const std::vector<TriangleKey>& other);
+
 /// A mesh's triangles in an order that depends only on their keys and relative sizes, so that a part of a mesh picks
 /// what the whole picks there. The shape must outlive it.
 class KeyedTriangles {

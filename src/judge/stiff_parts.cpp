@@ -126,7 +126,7 @@ void keepOneScale(const std::vector<Window>& windows, std::vector<float>& bits) 
 /// template mesh have the joints in common, but few of the lengths.
 float bitsOfStiffTriangles(const Described& from, const Described& onto) {
   constexpr float kSameLength = 0.005F, kByChance = 0.03F;
-  const auto pairs = equalKeys(from.connectivity(), onto.connectivity());
+  const auto pairs = equalKeys(from.connectivity().keys, onto.connectivity().keys);
   const auto edges_of = [](const Shape& shape, const TriangleKey* key) {
     const auto at = [&](int corner) { return shape.vertices()[key->corners[corner]]; };
     return Eigen::Array3f((at(1) - at(0)).norm(), (at(2) - at(1)).norm(), (at(0) - at(2)).norm());

@@ -85,12 +85,10 @@ class LinearModel {
   EmStep<Displacement> step(const Displacement& state, const LevelSchedule& levels) {
     const CpdLevel& level = levels.source();
     if (std::exchange(level_, &level) != &level) on_level_ = basis_.at(level.tree);
-    const std::size_t count = problem_->target.size();
-    const double outlier = outlierTerm(state.sigma2, problem_->options.outlier_weight, problem_->source.size(), count);
-    const RowSums sums = expectByRow({PointTree(moved(state)), level.weights}, levels.target(), state.sigma2, outlier);
+    const RowSums sums = expectByRow({PointTree(moved(state)), level.weights}, levels.target(), state.sigma2,
+                                     problem_->outlierTermAt(state.sigma2));
     const double cost =
-        (sums.moments.cost + smoothness_ / 2 * state.coefficients.squaredNorm()) / static_cast<double>(count) +
-        1.5 * std::log(state.sigma2);
+        problem_->meanCost(sums.moments.cost + smoothness_ / 2 * state.coefficients.squaredNorm(), state.sigma2);
     if (!(sums.moments.mass > 0)) return {state, 0, cost};
 
     // The step is a correction, so that rounding in the curvature cannot change where the iteration ends.

@@ -20,6 +20,13 @@ struct CpdProblem {
   }
   /// The guess; or without one, the centroids and sizes in agreement.
   Eigen::Affine3d start() const;
+  double outlierTermAt(double sigma2) const {
+    return outlierTerm(sigma2, options.outlier_weight, source.size(), target.size());
+  }
+  /// The negative log-likelihood for each target point, from the E-step's sum over all of them.
+  double meanCost(double sum, double sigma2) const {
+    return sum / static_cast<double>(target.size()) + 1.5 * std::log(sigma2);
+  }
   /// Throws Cancelled if the callback says so.
   void report(int iterations) const;
 

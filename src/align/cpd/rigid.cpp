@@ -47,11 +47,9 @@ Mixture RigidModel::Chart::toState(const Eigen::VectorXd& vector) const {
 }
 
 EmStep<Mixture> RigidModel::step(const Mixture& mixture, const LevelSchedule& levels) const {
-  const std::size_t count = problem_->target.size();
-  const double outlier = outlierTerm(mixture.sigma2, problem_->options.outlier_weight, problem_->source.size(), count);
-  const CpdMoments sums = expect(levels.source(), levels.target(), mixture, outlier);
+  const CpdMoments sums = expect(levels.source(), levels.target(), mixture, problem_->outlierTermAt(mixture.sigma2));
   return {sums.mass > 0 ? maximise(sums, mixture, range_) : mixture, sums.mass,
-          sums.cost / static_cast<double>(count) + 1.5 * std::log(mixture.sigma2)};
+          problem_->meanCost(sums.cost, mixture.sigma2)};
 }
 
 }  // namespace pcl_copydetect
