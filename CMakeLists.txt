@@ -1,6 +1,10 @@
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(pcl_copydetect VERSION 1.1.0 LANGUAGES C CXX
         DESCRIPTION "Copy detection and scan-to-CAD retrieval for the Point Cloud Library")
+
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16)
+  message(FATAL_ERROR "pcl_copydetect needs GCC 16 or later, and ${CMAKE_CXX_COMPILER} is ${CMAKE_CXX_COMPILER_VERSION}")
+endif()
 
 option(PCL_COPYDETECT_TOOLS "Build the command tools" ON)
 option(PCL_COPYDETECT_TESTS "Build the tests" OFF)

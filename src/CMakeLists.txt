@@ -12,14 +12,14 @@ list(FILTER kernels INCLUDE REGEX "kernels\\.cpp$")
 set_source_files_properties(${kernels} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
 add_library(pcl_copydetect SHARED ${core_sources})
-target_compile_features(pcl_copydetect PUBLIC cxx_std_17)
+target_compile_features(pcl_copydetect PUBLIC cxx_std_23)
 target_include_directories(pcl_copydetect PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_definitions(pcl_copydetect PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
 target_precompile_headers(pcl_copydetect PRIVATE <Eigen/Dense> <fmt/format.h> <functional> <mutex> <random>)
 target_link_libraries(pcl_copydetect
   PUBLIC Eigen3::Eigen pcl_common pcl_kdtree pcl_search ${LZ4_LIBRARY}
-  PRIVATE fmt::fmt hwy::hwy meshoptimizer::meshoptimizer OpenMP::OpenMP_CXX PkgConfig::xxhash SQLite::SQLite3 SQLiteCpp)
+  PRIVATE fmt::fmt hwy::hwy meshoptimizer::meshoptimizer OpenMP::OpenMP_CXX PkgConfig::xxhash SQLite3::SQLite3 SQLiteCpp)
 
 add_library(pcl_copydetect_io SHARED ${io_sources})
 target_precompile_headers(pcl_copydetect_io PRIVATE <Eigen/Geometry> <filesystem> <fmt/format.h> <functional> <map>)

@@ -1,5 +1,5 @@
 # A user's project. It takes an installed pcl_copydetect or, given COPYDETECT_GIT, fetches and builds it.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(consumer C CXX)
 
 find_package(PCL REQUIRED QUIET COMPONENTS common filters)
