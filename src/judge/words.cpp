@@ -30,7 +30,9 @@ bool areInstances(const Match& match) {
 
 std::string relationInWords(const Match& match) {
   const std::size_t count = match.regions.size();
-  const std::string pieces = count < 2 ? "" : fmt::format(areInstances(match) ? ", {} times" : ", in {} pieces", count);
+  const std::string pieces = count < 2             ? ""
+                             : areInstances(match) ? fmt::format(", {} times", count)
+                                                   : fmt::format(", in {} pieces", count);
   switch (*match.relation) {
     case Relation::kSame:
       if (match.deformed) return "the query is the whole model, deformed";

@@ -95,9 +95,9 @@ const Format& formatOf(const fs::path& file) {
         "its extension names no known format; use STL, PLY, OBJ, OFF, PCD, XYZ, CSV, 3MF, glTF, DAE, FBX or STEP");
   }
   if (known->format.hint != nullptr) {
-    throw Error(
-        fmt::format(known->kind == FileKind::kArchive ? "a .{} file is an archive; {}" : ".{} files are not read; {}",
-                    extensionOf(file), known->format.hint));
+    throw Error(fmt::format(
+        fmt::runtime(known->kind == FileKind::kArchive ? "a .{} file is an archive; {}" : ".{} files are not read; {}"),
+        extensionOf(file), known->format.hint));
   }
   return known->format;
 }
