@@ -47,6 +47,7 @@ float keyAtRank(const float* keys, std::size_t count, std::size_t rank, float* l
 void splitAtRank(const float* keys, std::int32_t stride, std::uint32_t* indices, std::size_t count, std::size_t rank) {
   const Sixteen d;
   const hn::RebindToSigned<Sixteen> whole;
+  if (count == 0) return;
   constexpr std::size_t kOnStack = 2048;
   const std::size_t room = count + 16;
   std::array<float, 3 * kOnStack> few_keys;  // written before they are read
