@@ -1,5 +1,5 @@
+#include "align/render.h"
 #include "attack/edits.h"
-#include "scan/render.h"
 #include "shape/frame.h"
 
 namespace pcl_copydetect::edits {

@@ -59,6 +59,17 @@ float leastCosineOf(const Pairs& inliers) {
 
 }  // namespace
 
+float featuresOf(const std::vector<SurfacePoint>& samples, float tolerance, float least_cosine, float share) {
+  float features = 0;
+  std::size_t covered = 0;
+  for (const SimplePatch& patch : simplePatches(samples, tolerance, least_cosine, kMostPatches / 2)) {
+    if (shareOf(covered, samples.size()) > share) break;
+    covered += patch.members.size();
+    features += weightOf(patch);
+  }
+  return features;
+}
+
 Features::Features(const Shape& from, const Shape& onto, const Pairs& pairs, const Pairs& inliers, float noise)
     : from_(from), inliers_(inliers), least_cosine_(from.isMesh() || onto.isMesh() ? leastCosineOf(inliers) : 0) {
   // A mesh knows its surface better than a cloud does.
@@ -89,15 +100,7 @@ float Features::coarse(float tolerance) const {
   std::vector<SurfacePoint> surface;
   for (const Correspondence& pair : inliers_) surface.push_back(from_.isMesh() ? pair.sample : pair.closest);
   // Bases and pots are turned from a few round numbers, and shared by everybody.
-  if (isTurned(surface)) return 0;
-  float features = 0;
-  std::size_t covered = 0;
-  for (const SimplePatch& patch : simplePatches(surface, tolerance, std::min(0.6F, least_cosine_), kMostPatches / 2)) {
-    if (shareOf(covered, surface.size()) > kBulk) break;
-    covered += patch.members.size();
-    features += weightOf(patch);
-  }
-  return features;
+  return isTurned(surface) ? 0 : featuresOf(surface, tolerance, std::min(0.6F, least_cosine_), kBulk);
 }
 
 bool Features::areOfStockSolid(float tolerance) const {

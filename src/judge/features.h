@@ -5,6 +5,9 @@
 // How much there is to agree on: a surface has as many features as it takes simple patches to describe it.
 namespace pcl_copydetect {
 
+/// The features that it takes to describe a `share` of the samples; see simplePatches.
+float featuresOf(const std::vector<SurfacePoint>& samples, float tolerance, float least_cosine, float share);
+
 /// The features of one shape where it was looked at, and how many of them the other shape has too.
 class Features {
  public:

@@ -55,4 +55,36 @@ struct JudgeParameters {
 
 inline const JudgeParameters kJudge;
 
+/// What the rule needs besides for a depth scan. Distances are in the model's radius.
+struct ScanParameters {
+  /// A point is on the model within so many standard deviations of the noise.
+  float tail = 3.5F;
+  /// Thinning a model's mesh moves it by about this.
+  float thinning = 0.005F;
+  /// Residuals count as noise up to this many times the sensor's scatter; by more if it smooths its depths; or up to so
+  /// many times the ripple of the backdrop. Fitted.
+  float bending = 1.4F, bending_by_smoothing = 4, bending_by_ripple = 1.5F;
+  /// The pixels by which a sensor that smooths fully would round an edge off. Fitted.
+  float rounding = 4;
+
+  /// Disagreement contradicts a model from this share of the object on, and from so many squares of the tolerance.
+  float least_change = 0.01F, least_patch = 25;
+  /// The cosine from which a neighbouring surface is flush with a face.
+  float flush = 0.95F;
+  /// Something that hides a side reaches at least this far in from the outline.
+  float least_hidden = 0.1F;
+  /// Of two models, the one that leaves less to be hidden is the better by this for each pixel.
+  float cost_of_unseen = 0.3F;
+
+  /// Flaws are disagreement as a share of what would contradict. Residuals above the noise add to them, and a sensor
+  /// that smooths accounts for some. Fitted.
+  float flaws_by_misfit = 0.2F, flaws_by_smoothing = 2.5F;
+  /// A model that is all in view gains these bits, unless it has so many flaws. Fitted.
+  float flawless_bits = 10, first_flaw = 0.125F;
+  /// The bits that verify a model, and those charged for the choice of a place in a whole frame. Fitted.
+  float verify_above = 12, choice_of_place = 4;
+};
+
+inline const ScanParameters kScan;
+
 }  // namespace pcl_copydetect

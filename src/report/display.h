@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scan/render.h"
+#include "align/render.h"
 #include "shape/shape.h"
 
 namespace pcl_copydetect {

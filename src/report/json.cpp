@@ -79,11 +79,23 @@ Json toJson(const std::string& query, const SceneObject& object) {
                     {"fit", pose->fit},
                     {"explained", pose->explained},
                     {"missing", pose->missing},
-                    {"residual", pose->residual}});
+                    {"residual", pose->residual},
+                    {"pose", toJson(pose->pose)},
+                    {"alternatives", Json::array()},
+                    {"chance", pose->chance},
+                    {"differences", Json::array()}});
+      for (const Eigen::Isometry3d& other : pose->alternatives) match["alternatives"].push_back(toJson(other));
+      for (const ScanDifference& place : pose->differences) {
+        match["differences"].push_back({{"kind", place.kind == ScanDifference::kExtra ? "extra" : "missing"},
+                                        {"centre", toJson(place.centre)},
+                                        {"area", place.area}});
+      }
     }
+    if (!candidate.indistinguishable.empty()) match["indistinguishable"] = candidate.indistinguishable;
     matches.push_back(match);
   }
   Json line{{"query", query}, {"matches", matches}, {"summary", describe(object.candidates)}};
+  if (object.id) line["id"] = *object.id;
   if (!object.points.points.empty()) {
     line.update({{"points", object.points.points.size()}, {"centre", toJson(object.points.bounds().center())}});
   }

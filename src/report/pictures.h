@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "scan/render.h"
+#include "align/render.h"
 
 // Each returns the bytes of a PNG file.
 namespace pcl_copydetect {

@@ -6,6 +6,8 @@
 namespace pcl_copydetect {
 namespace {
 
+constexpr FitEffort kSecondRound{false, 2, 0.22F};
+
 void sortByScore(std::vector<ModelFit>& fits) {
   std::stable_sort(fits.begin(), fits.end(), [](const ModelFit& a, const ModelFit& b) { return a.score > b.score; });
 }
@@ -86,30 +88,31 @@ void ViewSearch::follow(std::size_t count, int rounds) {
   });
 }
 
+void ViewSearch::advance(std::vector<ModelFit>& from, std::vector<ModelFit>& done, std::size_t most,
+                         const FitEffort& effort) const {
+  sortByScore(from);
+  std::vector<ModelFit> chosen;
+  std::size_t next = 0;
+  for (; next < from.size() && chosen.size() < most; ++next) {
+    if (!repeats(from[next], chosen, 0.15F) && !repeats(from[next], done, 0.1F)) chosen.push_back(from[next]);
+  }
+  from.erase(from.begin(), from.begin() + static_cast<std::ptrdiff_t>(next));
+  parallelFor(chosen.size(), [&](std::size_t i) {
+    ModelFit& fit = chosen[i];
+    const ModelViews& model = models_[fit.model];
+    static_cast<Fit&>(fit) = fitted(effort.fine ? model.fine : model.coarse, scan_.viewpoints[fit.viewpoint], fit.pose,
+                                    effort, scale_.has_value());
+    if (!effort.fine || scan_.viewpoints.size() == 1) return;
+    // A guessed viewpoint may hide some of the scan; that of a fused scan also shows far surfaces through its holes.
+    const Fit whole = rescoredOnWhole(fit, model.fine, scan_.viewpoints[fit.viewpoint], scan_.points);
+    if (scan_.fused || whole.score < fit.score) static_cast<Fit&>(fit) = whole;
+  });
+  done.insert(done.end(), chosen.begin(), chosen.end());
+}
+
 void ViewSearch::refit(std::size_t count) {
   // The better rough fits get another round, and the best of those the fine picture.
-  const auto advance = [&](std::vector<ModelFit>& from, std::vector<ModelFit>& done, std::size_t most,
-                           const FitEffort& effort) {
-    sortByScore(from);
-    std::vector<ModelFit> chosen;
-    std::size_t next = 0;
-    for (; next < from.size() && chosen.size() < most; ++next) {
-      if (!repeats(from[next], chosen, 0.15F) && !repeats(from[next], done, 0.1F)) chosen.push_back(from[next]);
-    }
-    from.erase(from.begin(), from.begin() + static_cast<std::ptrdiff_t>(next));
-    parallelFor(chosen.size(), [&](std::size_t i) {
-      ModelFit& fit = chosen[i];
-      const ModelViews& model = models_[fit.model];
-      static_cast<Fit&>(fit) = fitted(effort.fine ? model.fine : model.coarse, scan_.viewpoints[fit.viewpoint],
-                                      fit.pose, effort, scale_.has_value());
-      if (!effort.fine || scan_.viewpoints.size() == 1) return;
-      // A guessed viewpoint may hide some of the scan; that of a fused scan also shows far surfaces through its holes.
-      const Fit whole = rescoredOnWhole(fit, model.fine, scan_.viewpoints[fit.viewpoint], scan_.points);
-      if (scan_.fused || whole.score < fit.score) static_cast<Fit&>(fit) = whole;
-    });
-    done.insert(done.end(), chosen.begin(), chosen.end());
-  };
-  advance(rough_, refitted_, 3 * count, {false, 2, 0.22F});
+  advance(rough_, refitted_, 3 * count, kSecondRound);
   advance(refitted_, fine_, count, {true, 2, 0.12F});
   sortByScore(fine_);
 }
@@ -131,14 +134,35 @@ void ViewSearch::narrowToLikeliest(const std::vector<float>& prior) {
   proposals_.clear();
 }
 
+/// It decides only how long to search: a fit that leaves next to nothing over is not bettered by looking on.
+bool ViewSearch::isExplained() const {
+  const std::vector<ModelFit> best = bestByModel();
+  return !best.empty() && best[0].explained > 0.965F && best[0].score > 0.8F;
+}
+
+std::vector<ModelFit> ViewSearch::lookAgain(const ModelFit& best) {
+  const Mesh& mesh = models_[best.model].coarse;
+  const Camera& camera = scan_.viewpoints[best.viewpoint].coarse.camera;
+  Silhouette whole;
+  for (const SeenPoint& point : seenPoints(mesh, best.pose, camera, render(mesh, best.pose, camera))) {
+    if (point.facing > 0.2F) whole.emplace_back(point.at.homogeneous());
+  }
+  addLeads(best.viewpoint, {whole}, 0, std::vector<float>(models_.size()));
+  const float most = std::ranges::max(likeness_);
+  std::erase_if(proposals_, [&](const Proposal& proposal) { return proposal.merit < most - 0.15F; });
+  followed_.push_back(
+      {0, static_cast<std::uint32_t>(best.model), static_cast<std::uint32_t>(best.viewpoint), best.pose});
+  follow(24, 1);
+  refitted_.push_back(best);
+  std::erase_if(rough_, [&](const ModelFit& fit) { return fit.score < best.score - 0.25F; });
+  advance(rough_, refitted_, 10, kSecondRound);
+  refitted_.erase(refitted_.begin());
+  sortByScore(refitted_);
+  return refitted_;
+}
+
 std::vector<ModelFit> ViewSearch::run(const std::vector<float>& prior) {
   const std::size_t viewpoints = scan_.viewpoints.size();
-  const auto found = [&] {
-    const std::vector<ModelFit> best = bestByModel();
-    if (best.empty() || best[0].explained < 0.965F) return false;
-    return (best[0].score > 0.86F && best[0].missing < 0.03F) ||
-           (best[0].score > 0.76F && (best.size() == 1 || best[1].score < best[0].score - 0.1F));
-  };
   const auto add_whole = [&] {
     for (std::size_t i = 0; i < viewpoints; ++i) addLeads(i, {scan_.viewpoints[i].silhouette}, 0, prior);
   };
@@ -151,12 +175,12 @@ std::vector<ModelFit> ViewSearch::run(const std::vector<float>& prior) {
   add_whole();
   follow(24 * viewpoints, 1);
   refit(3);
-  if (!found()) {
+  if (!isExplained() && !scan_.leftover) {
     add_completed(small ? 6 : 3, 0.25F, 0.02F);
     follow(80 * viewpoints, 1);
     refit(4);
   }
-  if (found()) return bestByModel();
+  if (isExplained() || scan_.leftover) return bestByModel();
   if (!small) {
     narrowToLikeliest(prior);
     add_whole();

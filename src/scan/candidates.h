@@ -21,6 +21,9 @@ class ViewSearch {
   /// the models that other evidence favours.
   std::vector<ModelFit> run(const std::vector<float>& prior);
 
+  /// Instead of run: the fits of the views that look like all of `best`, whatever the scan hides of it.
+  std::vector<ModelFit> lookAgain(const ModelFit& best);
+
   /// After run: each model's best correlation with the scan.
   const std::vector<float>& likeness() const { return likeness_; }
 
@@ -33,8 +36,11 @@ class ViewSearch {
 
   void addLeads(std::size_t viewpoint, const std::vector<Silhouette>& silhouettes, float handicap,
                 const std::vector<float>& prior);
+  bool isExplained() const;
   void narrowToLikeliest(const std::vector<float>& prior);
   void follow(std::size_t count, int rounds);
+  void advance(std::vector<ModelFit>& from, std::vector<ModelFit>& done, std::size_t most,
+               const FitEffort& effort) const;
   void refit(std::size_t count);
   /// The size that a model must have in a viewpoint, if the scale is known.
   std::optional<float> sizeOf(std::size_t model, std::size_t viewpoint) const;

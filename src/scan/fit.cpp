@@ -99,7 +99,6 @@ void rate(const std::vector<float>& distances, const Viewpoint& viewpoint, Fit& 
   }
   fit.explained = shareOf(explained, distances.size());
   fit.residual = quantile(distances, 0.5);
-  fit.contradicted = viewpoint.noise < 0.003F && quantile(distances, 0.92) > 0.012F + 3 * viewpoint.noise;
   const float closeness = 1 - shareOf(cost / cost_of(kFarOff), distances.size());
   const float lack = kCostOfMissing * fit.missing + 0.5F * std::max(0.0F, fit.missing - 0.25F);
   fit.score = std::max(0.0F, closeness - (1 - fit.one_sided / 2) * lack);

@@ -12,8 +12,6 @@ struct Fit {
   float score = 0;
   /// The share of the scan that lies on the rendering, and the median distance to it.
   float explained = 0, residual = 0;
-  /// The scan is so clean that what the fit leaves over is a difference of shape.
-  bool contradicted = false;
   /// The share of the rendering that the sensor should have seen and did not.
   float missing = 0;
   /// From 0 to 1: how far all of that lies to one side, as when something hides it. It then costs less.

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "align/render.h"
 #include "scan/patches.h"
-#include "scan/render.h"
 #include "scan/view_descriptor.h"
 #include "shape/shape.h"
 

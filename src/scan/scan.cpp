@@ -19,19 +19,17 @@ std::vector<float> gapsOf(const PointTree& tree, std::size_t stride) {
   return gaps;
 }
 
-Points withoutStrays(const Points& points) {
+Points withoutStrays(const Points& points, Points& dropped) {
   const PointTree tree(reordered(points, kdOrder(points, kPointsPerLeaf)));
   const std::vector<float> gaps = gapsOf(tree, 1);
   const float limit = 2.5F * quantile(gaps, 0.8);
   Points kept;
-  for (std::size_t i = 0; i < tree.size(); ++i) {
-    if (gaps[i] <= limit) kept.push_back(tree.point(i));
-  }
+  for (std::size_t i = 0; i < tree.size(); ++i) (gaps[i] <= limit ? kept : dropped).push_back(tree.point(i));
   return kept;
 }
 
 /// An object may show in several pieces, but they lie near each other, and the background does not.
-Points withoutBackground(const Points& points) {
+Points withoutBackground(const Points& points, Points& dropped) {
   const std::vector<std::vector<std::uint32_t>> clusters = Voxels(points, 2.5F * spacingOf(points) + 1e-9F).clusters();
   std::vector<Eigen::AlignedBox3f> boxes(clusters.size());
   for (std::size_t i = 0; i < clusters.size(); ++i) {
@@ -51,6 +49,9 @@ Points withoutBackground(const Points& points) {
       whole.extend(boxes[i]);
       for (const std::uint32_t index : clusters[i]) kept.push_back(points[index]);
     }
+  }
+  for (std::size_t i = 0; i < clusters.size(); ++i) {
+    if (!taken[i]) dropped.append_range(reordered(points, clusters[i]));
   }
   return kept;
 }
@@ -83,8 +84,7 @@ std::vector<std::pair<Eigen::Vector4f, Exposure>> fullestSides(const Points& poi
 std::optional<Eigen::Vector4f> statedSensor(const Geometry& object, const Frame& frame) {
   const Eigen::Vector3d place = object.viewpoint.value_or(Eigen::Vector3d::Zero()), ahead = frame.centre - place;
   if (!(ahead.norm() > frame.radius) || !ahead.allFinite()) return std::nullopt;
-  if (place.isZero(0) && (ahead.norm() > 100 * frame.radius || std::abs(ahead.z()) < 0.7 * ahead.norm()))
-    return std::nullopt;
+  if (!mayBeSensor(place, ahead) || (place.isZero(0) && ahead.norm() > 100 * frame.radius)) return std::nullopt;
   return frame.inward({place})[0].homogeneous();
 }
 
@@ -101,13 +101,15 @@ Scan::Scan(const Geometry& cleaned_object, const std::vector<Eigen::Vector3d>& s
   };
   require_enough();
   const Frame rough = frameOf(cloud);
-  const Points kept = withoutBackground(withoutStrays(rough.inward(cloud.points)));
+  const Points kept = withoutBackground(withoutStrays(rough.inward(cloud.points), doubtful), doubtful);
   cloud.points.clear();
   for (const Eigen::Vector3f& point : kept) cloud.points.push_back(rough.outward() * point.cast<double>());
   require_enough();
   frame = frameOf(cloud);
   if (frame.spread[1] < 1e-4F) throw Error("its points lie on a line");
   points = frame.inward(cloud.points);
+  const Pose reframe((frame.outward().inverse() * rough.outward()).cast<float>());
+  for (Eigen::Vector3f& point : doubtful) point = reframe * point;
 
   constexpr float kMostHidden = 0.2F;
   const std::optional<Eigen::Vector4f> sensor = statedSensor(cleaned_object, frame);

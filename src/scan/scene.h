@@ -5,8 +5,8 @@
 namespace pcl_copydetect {
 
 struct SceneCluster {
-  /// With the frame's viewpoint.
-  Geometry points;
+  /// Into the frame.
+  std::vector<std::uint32_t> points;
   /// If it has a plane of the order of the support, as a wall does, the share of it on that plane; otherwise 0.
   float wall_share = 0;
 };

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "scan/render.h"
+#include "align/render.h"
 #include "scan/view_descriptor.h"
 #include "spatial/grid.h"
 

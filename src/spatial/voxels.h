@@ -9,6 +9,9 @@ class Voxels {
  public:
   Voxels(const Points& points, float side);
 
+  std::size_t size() const { return keys_.size(); }
+  std::uint32_t cellOf(std::size_t point) const { return cell_of_[point]; }
+
   /// The groups of cells that touch, as lists of points, largest first.
   std::vector<std::vector<std::uint32_t>> clusters() const;
   /// The mean of each cell's points.

@@ -2,8 +2,8 @@
 
 #include <Eigen/LU>
 
+#include "align/render.h"
 #include "scan/field.h"
-#include "scan/render.h"
 #include "shape/frame.h"
 #include "support/process.h"
 

@@ -17,6 +17,10 @@ Settings checked(Settings settings) {
   return settings;
 }
 
+IdentifyOptions optionsOf(const Settings& settings) {
+  return {static_cast<std::size_t>(settings.top), settings.scale > 0 ? std::optional(settings.scale) : std::nullopt};
+}
+
 /// Small enough to send with every frame.
 Geometry outlineOf(Geometry model) {
   constexpr std::size_t kMost = 3000;
@@ -32,7 +36,9 @@ Geometry outlineOf(Geometry model) {
 
 Recogniser::Recogniser(Job job, Settings settings)
     : settings_(checked(std::move(settings))), catalogue_(settings_.catalogue) {
-  if (job == Job::kIdentify) identifier_.emplace(catalogue_);
+  if (job != Job::kIdentify) return;
+  identifier_.emplace(catalogue_);
+  if (settings_.scene) tracker_.emplace(*identifier_, optionsOf(settings_));
 }
 
 Placement Recogniser::place(const std::string& model, const std::string& sha256, const Eigen::Affine3d& to_model,
@@ -62,21 +68,21 @@ Outcome Recogniser::process(const pcl::PCLPointCloud2& cloud, double stamp) {
   Json reply{{"frame_id", cloud.header.frame_id}, {"stamp", stamp}};
   Json& found = reply[identifier_ ? "objects" : "matches"] = Json::array();
   try {
-    const Geometry points = cleaned(toGeometry(cloud));
-    const auto top = static_cast<std::size_t>(settings_.top);
+    const Geometry points = toGeometry(cloud);
     if (identifier_) {
-      const IdentifyOptions options{top, settings_.scale > 0 ? std::optional(settings_.scale) : std::nullopt};
       for (const SceneObject& object :
-           settings_.scene ? identifier_->identifyScene(points, options)
-                           : std::vector<SceneObject>{{points, identifier_->identify(points, options)}}) {
+           tracker_
+               ? tracker_->track(points)
+               : std::vector<SceneObject>{{cleaned(points), identifier_->identify(points, optionsOf(settings_))}}) {
         found.push_back(toJson(cloud.header.frame_id, object));
+        if (tracker_) found.back()["indices"] = object.indices;
         if (object.candidates.empty() || !object.candidates[0].pose) continue;
         const Candidate& best = object.candidates[0];
         outcome.placements.push_back(
-            place(best.model, best.model_sha256, best.pose->transform, best.verified, found.size() - 1));
+            place(best.model, best.model_sha256, best.pose->transform, best.verified, object.id.value_or(0)));
       }
     } else {
-      for (const Hit& hit : catalogue_.search(points, top)) {
+      for (const Hit& hit : catalogue_.search(cleaned(points), settings_.top)) {
         found.push_back(toJson(hit.model, cloud.header.frame_id, hit));
         outcome.placements.push_back(
             place(hit.model, hit.model_sha256, hit.transform, hit.flagged(), found.size() - 1));

@@ -67,6 +67,7 @@ class Recogniser {
   Settings settings_;
   Catalogue catalogue_;
   std::optional<Identifier> identifier_;
+  std::optional<Tracker> tracker_;
   std::map<std::string, Geometry> outlines_;
 };
 

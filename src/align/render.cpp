@@ -1,4 +1,4 @@
-#include "scan/render.h"
+#include "align/render.h"
 
 namespace pcl_copydetect {
 namespace {
@@ -41,6 +41,18 @@ void fill(const Eigen::Vector3f* a, const Eigen::Vector3f* b, const Eigen::Vecto
 Camera Camera::around(const Eigen::AlignedBox2f& box, float pixel, float nearness) {
   const Eigen::Array2i size = (box.sizes().array() / pixel).cast<int>() + 2;
   return {box.min(), pixel, size.x(), size.y(), nearness};
+}
+
+float diameterOf(const Mesh& mesh) {
+  Eigen::AlignedBox3f box(Eigen::Vector3f::Zero());
+  for (const Eigen::Vector3f& vertex : mesh.vertices) box.extend(vertex);
+  return box.sizes().head<2>().norm();
+}
+
+Eigen::AlignedBox2f boxOf(const Mesh& mesh, const Pose& pose, const Camera& camera) {
+  Eigen::AlignedBox2f box;
+  for (const Eigen::Vector3f& vertex : mesh.vertices) box.extend(camera.project(pose * vertex).head<2>());
+  return box;
 }
 
 DepthImage render(const Mesh& mesh, const Pose& pose, const Camera& camera) {

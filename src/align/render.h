@@ -17,9 +17,12 @@ struct Camera {
 
   /// Column and row, with pixel centres at whole numbers, and a depth in which planes stay flat.
   Eigen::Vector3f project(const Eigen::Vector3f& point) const {
-    const Eigen::Vector3f flat = point / std::max(0.02F, 1 + nearness * point.z());
-    return {(flat.x() - corner.x()) / pixel, (flat.y() - corner.y()) / pixel, flat.z()};
+    const float shrink = 1 / std::max(0.02F, 1 + nearness * point.z()), per_pixel = 1 / pixel;
+    return {(shrink * point.x() - corner.x()) * per_pixel, (shrink * point.y() - corner.y()) * per_pixel,
+            shrink * point.z()};
   }
+  /// The side of a pixel at that z.
+  float widthAt(float z) const { return pixel * std::max(0.02F, 1 + nearness * z); }
   Eigen::Vector3f unproject(int column, int row, float depth) const {
     return Eigen::Vector3f(corner.x() + pixel * static_cast<float>(column),
                            corner.y() + pixel * static_cast<float>(row), depth) /
@@ -34,7 +37,12 @@ struct Camera {
   std::size_t pixelOf(const Eigen::Vector3f& projected) const {
     const float x = projected.x() + 0.5F, y = projected.y() + 0.5F;
     if (!(x >= 0 && y >= 0 && x < static_cast<float>(width) && y < static_cast<float>(height))) return size();
-    return static_cast<std::size_t>(y) * width + static_cast<std::size_t>(x);
+    return static_cast<int>(y) * width + static_cast<int>(x);
+  }
+
+  /// The same camera with only the pixels from `low` up to `high`, which may lie outside.
+  Camera window(const Eigen::Array2i& low, const Eigen::Array2i& high) const {
+    return {corner + pixel * low.cast<float>().matrix(), pixel, high.x() - low.x(), high.y() - low.y(), nearness};
   }
 
   /// A camera whose window holds the box.
@@ -48,6 +56,12 @@ struct DepthImage {
   std::vector<std::uint32_t> triangles;
 };
 
+/// About the longest distance across a mesh whose longest axes are x and y.
+float diameterOf(const Mesh& mesh);
+
+/// The columns and rows that a mesh spans.
+Eigen::AlignedBox2f boxOf(const Mesh& mesh, const Pose& pose, const Camera& camera);
+
 DepthImage render(const Mesh& mesh, const Pose& pose, const Camera& camera);
 
 struct SeenPoint : SurfacePoint {
@@ -58,6 +72,11 @@ struct SeenPoint : SurfacePoint {
 
 /// The image as points in the camera's frame, tile by tile, so that neighbours stay together.
 std::vector<SeenPoint> seenPoints(const Mesh& mesh, const Pose& pose, const Camera& camera, const DepthImage& image);
+
+/// A normal with the sign that turns it against the ray.
+inline Eigen::Vector3f facingSensor(const Eigen::Vector3f& normal, const Eigen::Vector3f& ray) {
+  return normal.dot(ray) > 0 ? (-normal).eval() : normal;
+}
 
 /// The rotation that makes a camera look along `direction`.
 Eigen::Matrix3f lookingAlong(const Eigen::Vector3f& direction);

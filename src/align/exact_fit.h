@@ -1,0 +1,32 @@
+#pragma once
+
+#include <span>
+
+#include "align/refine.h"
+
+namespace pcl_copydetect {
+
+/// A point, and how far it lies from a surface along `normal`.
+struct Foot {
+  Eigen::Vector3f at, normal;
+  float deviation;
+};
+
+/// The feet of the points that `onto` brings within `reach` of the triangles. Past an edge, the normal leads from it.
+/// `ray` is the direction in which the sensor saw them.
+std::vector<Foot> feetOn(const TriangleTree& tree, std::span<const Eigen::Vector3f> points, const Pose& onto,
+                         float reach, const Eigen::Vector3f& ray);
+
+/// Moves points onto a model's own triangles by point-to-plane steps. Lengths are in the model's radius.
+struct ExactFit {
+  int steps;
+  /// Deviations beyond a limit pull on nothing. It starts at `widest`, and narrows to what most points need, but not
+  /// under `narrowest`.
+  float widest, narrowest;
+  Freedom freedom = Freedom::kRigid;
+
+  /// `feet(pose, limit)` gives the points' feet in the model's frame, to which `onto` leads.
+  Pose operator()(const std::function<std::vector<Foot>(const Pose&, float)>& feet, Pose onto) const;
+};
+
+}  // namespace pcl_copydetect

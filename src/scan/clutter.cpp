@@ -1,0 +1,210 @@
+#include "scan/clutter.h"
+
+#include <ranges>
+#include <set>
+
+#include "align/backdrop.h"
+#include "base/statistics.h"
+#include "scan/answers.h"
+#include "scan/lone_object.h"
+#include "scan/supporting_plane.h"
+
+namespace pcl_copydetect {
+namespace {
+
+/// Voting takes time for each model. Of more, only those vote that look like something in the frame.
+constexpr std::size_t kMostVoters = 256;
+constexpr std::size_t kFewestPoints = 100, kMostUnknown = 4;
+/// The share of a frame that a supporting plane has at least, and that of its support that a listed guess has.
+constexpr float kLeastSupport = 0.2F, kLeastListed = 0.17F;
+
+}  // namespace
+
+Clutter::Clutter(const KnownModels& models, const Geometry& frame, const SensedFrame& sensed,
+                 const IdentifyOptions& options)
+    : models_(models),
+      frame_(frame),
+      sensed_(sensed),
+      options_(options),
+      shrink_(sensed.inward.linear().col(0).norm() / options.scale.value_or(1)),
+      longest_face_(longestFaceOf(static_cast<float>(shrink_ * models.diameter(1)))),
+      backdrop_(sensed.image.pixels.size()) {
+  const RangeImage& image = sensed.image;
+  Points some;
+  for (std::size_t i = 0; i < image.pixels.size(); i += 1 + image.pixels.size() / 8000) {
+    if (image.pixels[i].isMeasured()) some.push_back(image.pixels[i].at);
+  }
+  if (some.empty()) return;
+  const SupportingPlane support = supportingPlaneOf(some, -Eigen::Vector3f::UnitZ());
+  for (std::size_t i = 0; i < backdrop_.size(); ++i) {
+    backdrop_[i] =
+        image.plane_lengths[i] > longest_face_ ||
+        (support.share > kLeastSupport && support.plane.signedDistance(image.pixels[i].at) < support.tolerance);
+  }
+}
+
+/// The `most` largest surfaces that nobody has, each ranked as if it were scanned alone.
+std::vector<Sighted> Clutter::likenessOf(const Ownership& owners, std::size_t most, std::size_t top) const {
+  const RangeImage& image = sensed_.image;
+  Ownership pieces(image);
+  std::vector<Sighted> found;
+  for (Ownership::Pixels& pixels : owners.leftovers(backdrop_, kFewestPoints / 2)) {
+    Eigen::AlignedBox3f box;
+    for (const std::uint32_t pixel : pixels) box.extend(image.pixels[pixel].at);
+    const auto is_at_the_edge = [&](std::uint32_t pixel) { return image.isAtTheEdge(pixel); };
+    // A room's furniture runs out of the picture.
+    if (found.size() == most || (box.sizes().maxCoeff() > longest_face_ && std::ranges::any_of(pixels, is_at_the_edge)))
+      continue;
+    pieces.give(static_cast<int>(found.size()), pixels);
+    found.push_back({{}, std::move(pixels)});
+  }
+  const auto points = pieces.pointsByObject(found.size());
+  parallelFor(found.size(), [&](std::size_t i) {
+    if (points[i].size() < kFewestPoints) return;
+    try {
+      Scan scan(objectOf(frame_, points[i]).points, {});
+      scan.leftover = true;
+      found[i].candidates = identifyLone(models_, scan, {top, options_.scale});
+    } catch (const Error&) {  // a thread of points, such as a cable, is no object
+    }
+  });
+  std::erase_if(found, [](const Sighted& object) { return object.candidates.empty(); });
+  return found;
+}
+
+std::vector<Sought> Clutter::sought(const Ownership& owners) const {
+  std::vector<std::size_t> chosen(std::from_range, std::views::iota(0UZ, models_.size()));
+  if (chosen.size() > kMostVoters) {
+    const std::vector<Sighted> pieces = likenessOf(owners, kMostVoters / 8, kMostVoters);
+    std::set<std::string> names;
+    for (std::size_t rank = 0; rank < kMostVoters; ++rank) {
+      for (const Sighted& piece : pieces) {
+        if (names.size() < kMostVoters && (rank == 0 || !piece.candidates[0].verified))
+          names.insert(piece.candidates[rank].model);
+      }
+    }
+    std::erase_if(chosen, [&](std::size_t model) { return !names.contains(models_.trained.models[model].name); });
+  }
+  const auto size_of = [&](std::size_t model) { return shrink_ * models_.frame(model).radius; };
+  // The rest are specks, or would enclose the sensor.
+  std::erase_if(
+      chosen, [&](std::size_t model) { return !(size_of(model) > sensed_.image.camera.pixel && size_of(model) < 2); });
+  std::vector<Sought> models(chosen.size());
+  parallelFor(chosen.size(), [&](std::size_t i) {
+    models[i] = {chosen[i], models_.surface(chosen[i]), &models_.mesh(chosen[i]),
+                 static_cast<float>(size_of(chosen[i]))};
+  });
+  return models;
+}
+
+Sighted Clutter::settle(const ClutterSearch& search, const Ownership& claims, const Ownership& sure, int object,
+                        const Claim& claim, const std::vector<std::uint32_t>& points) const {
+  const std::vector<Instance> rivals =
+      claim.support.isSure() ? search.rivalsOf(claims, object) : std::vector<Instance>();
+  std::vector<Instance> proposals{claim};
+  std::ranges::copy_if(rivals, std::back_inserter(proposals),
+                       [&](const Instance& rival) { return rival.support.gain() > 0.7F * claim.support.gain(); });
+  const Observation observation(sensed_.image, {.owners = &sure, .object = object}, sensed_.points, points);
+  const Identity identity = verify(models_, observation, proposals);
+  const Finding& first = identity.findings[0];
+  Sighted sighted{candidatesOf(models_, identity, sensed_.inward), claim.pixels};
+  if (identity.verified || claim.support.isSure()) {
+    sighted.named = true;
+    sighted.pixels.append_range(first.sighting.pixels);
+  }
+  std::vector<float> evidence(models_.size());
+  evidence[first.model] = 1;
+  for (const Instance& rival : rivals)
+    evidence[rival.model] =
+        std::max(evidence[rival.model], std::min(1.0F, rival.support.gain() / claim.support.gain()));
+  appendLikest(models_, evidence, options_.top, sighted.candidates);
+  return sighted;
+}
+
+std::vector<Sighted> Clutter::search(const std::vector<Sighted>& known) const {
+  Ownership given(sensed_.image);
+  constexpr int kKnown = 30'000;
+  for (const Sighted& object : known) given.give(kKnown, object.pixels);
+  ClutterSearch search(sensed_.image, sought(given));
+  std::vector<Claim> chosen = search.run(given);
+  std::erase_if(chosen, [&](const Claim& claim) {
+    const auto behind = std::ranges::count_if(claim.pixels, [&](std::uint32_t pixel) { return backdrop_[pixel]; });
+    return claim.pixels.empty() || claim.support.share < kLeastListed ||
+           (!claim.support.isSure() && shareOf(behind, claim.pixels.size()) > 0.5F);
+  });
+
+  Ownership claims = given, sure = given;
+  for (const auto& [i, claim] : std::views::enumerate(chosen)) {
+    claims.give(static_cast<int>(i), claim.pixels);
+    if (claim.support.isSure()) sure.give(static_cast<int>(i), claim.pixels);
+  }
+  const auto points = pointsAround(chosen, claims);
+  std::vector<Sighted> found(chosen.size());
+  parallelFor(found.size(), [&](std::size_t i) {
+    found[i] = settle(search, claims, sure, static_cast<int>(i), chosen[i], points[i]);
+  });
+  addLeftovers(given, found);
+  return found;
+}
+
+/// A surface that stands apart is named more surely by its whole outline than by the guesses that lie on it.
+void Clutter::addLeftovers(const Ownership& given, std::vector<Sighted>& found) const {
+  Ownership named = given;
+  for (const Sighted& object : found) {
+    if (object.named) named.giveFringe(0, named.give(0, object.pixels));
+  }
+  for (Sighted& apart : likenessOf(named, kMostUnknown, options_.top)) {
+    Ownership own(sensed_.image);
+    own.give(0, apart.pixels);
+    const auto lies_on_it = [&](const Sighted& guess) {
+      return 2 * std::ranges::count(guess.pixels, 0, [&](std::uint32_t pixel) { return own[pixel]; }) >
+             std::ssize(guess.pixels);
+    };
+    Candidate& best = apart.candidates[0];
+    const bool fits = best.verified || best.pose.value_or(ScanPose()).fit > 0.6F;
+    if (best.verified) {
+      // It was judged without what lies around it.
+      const Observation object(sensed_.image, {.owners = &named, .object = 1}, sensed_.points,
+                               own.pointsByObject(1)[0]);
+      const Pose pose((sensed_.inward * placementOf(models_, best)).cast<float>());
+      best.verified = verify(models_, object, {{models_.numberOf(best.model), pose}}).verified;
+    }
+    const auto holds = [&](const Sighted& guess) { return guess.candidates[0].score > 0.5F && lies_on_it(guess); };
+    if (!fits && std::ranges::any_of(found, holds)) continue;
+    std::erase_if(found, lies_on_it);
+    apart.named = best.verified;
+    found.push_back(std::move(apart));
+  }
+}
+
+Sizes sizesOf(const KnownModels& models, const IdentifyOptions& options) {
+  return {models.diameter(0) / options.scale.value_or(1), models.diameter(0.8) / options.scale.value_or(1)};
+}
+
+std::vector<std::vector<std::uint32_t>> pointsAround(const std::vector<Claim>& claims, Ownership owners) {
+  for (const auto& [i, claim] : std::views::enumerate(claims)) owners.giveFringe(static_cast<int>(i), claim.pixels);
+  return owners.pointsByObject(claims.size());
+}
+
+std::vector<SceneObject> withPoints(const std::vector<Sighted>& objects, const Geometry& frame,
+                                    const RangeImage& image) {
+  Ownership owners(image);
+  for (const auto& [i, object] : std::views::enumerate(objects)) owners.give(static_cast<int>(i), object.pixels);
+  std::vector<std::vector<std::uint32_t>> points = owners.pointsByObject(objects.size());
+  std::vector<SceneObject> found(objects.size());
+  parallelFor(objects.size(), [&](std::size_t i) {
+    found[i] = objectOf(frame, points[i]);
+    found[i].candidates = objects[i].candidates;
+  });
+  return found;
+}
+
+SceneObject objectOf(const Geometry& frame, const std::vector<std::uint32_t>& indices) {
+  return {{reordered(frame.points, indices), {}, frame.viewpoint, ""}, {}, {indices.begin(), indices.end()}};
+}
+
+void sortLargestFirst(std::vector<SceneObject>& objects) {
+  std::ranges::stable_sort(objects, std::greater(), [](const SceneObject& object) { return object.indices.size(); });
+}
+
+}  // namespace pcl_copydetect

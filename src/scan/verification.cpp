@@ -1,0 +1,192 @@
+#include "scan/verification.h"
+
+#include <deque>
+#include <map>
+
+#include "align/exact_fit.h"
+#include "base/statistics.h"
+#include "judge/parameters.h"
+
+namespace pcl_copydetect {
+namespace {
+
+constexpr std::size_t kGlance = 96, kRough = 240, kInner = 800, kOutline = 400;
+constexpr std::size_t kMostExamined = 10, kMostAlternatives = 35;
+/// Poses count as two from about ten degrees apart.
+constexpr float kDistinct = 0.25F;
+
+Pose fitted(const KnownModels& models, const Observation& object, std::size_t model, const Pose& pose,
+            std::size_t samples, ExactFit how) {
+  how.freedom = object.setting.scale_known ? Freedom::kRigid : Freedom::kSimilarity;
+  const auto points = std::span(object.samples).first(std::min(samples, object.samples.size()));
+  const Eigen::Vector3f ray = object.image.camera.rayTo(pose.translation());
+  const Pose exact =
+      how([&](const Pose& onto, float reach) { return feetOn(models.tree(model), points, onto, reach, ray); },
+          pose.inverse())
+          .inverse();
+  // Points alone cannot stop a model from growing until one face holds them all.
+  return std::abs(std::log(scaleOf(exact) / scaleOf(pose))) < 0.05F ? exact : pose;
+}
+
+/// Whether `across` lays all of one model on another, judging by every `stride`th triangle.
+bool liesOn(const KnownModels& models, std::size_t from, std::size_t onto, const Pose& across, std::size_t stride) {
+  // Thinning a mesh moves it by a little less.
+  constexpr float kSameSurface = 0.012F;
+  const Mesh& mesh = models.mesh(from);
+  for (std::size_t i = 0; i < mesh.triangles.size(); i += stride) {
+    const auto& [a, b, c] = mesh.triangles[i];
+    if (!models.tree(onto).closest(across * ((mesh.vertices[a] + mesh.vertices[b] + mesh.vertices[c]) / 3),
+                                   kSameSurface))
+      return false;
+  }
+  return true;
+}
+
+class Verifier {
+ public:
+  Verifier(const KnownModels& models, const Observation& object) : models_(models), object_(object) {}
+
+  Identity run(const std::vector<Instance>& proposals) {
+    findings_.push_back(examine(models_, object_, proposals[0].model, proposals[0].pose));
+    // Agreements compare only at one tolerance.
+    object_.setting.tolerance = findings_[0].sighting.tolerance * scaleOf(findings_[0].pose);
+    tried_.push_back({findings_[0].model, findings_[0].pose});
+    near_share_ = nearShare(tried_[0]);
+    open_.assign(proposals.begin() + 1, proposals.end());
+    for (; !open_.empty() && findings_.size() < kMostExamined; open_.pop_front()) consider(open_.front());
+    const auto best =
+        std::ranges::max_element(findings_, {}, [](const Finding& own) { return own.sighting.agreement; });
+    const Sighting bar = best->sighting;
+    if (best != findings_.begin()) {
+      object_.setting.tolerance.reset();
+      best->sighting = judged(*best);
+      std::iter_swap(findings_.begin(), best);
+    }
+    std::ranges::stable_sort(findings_.begin() + 1, findings_.end(), std::greater(),
+                             [](const Finding& own) { return own.sighting.agreement; });
+    return identity(bar);
+  }
+
+ private:
+  Sighting judged(const Finding& finding) const {
+    return judgeSighting(object_.image, object_.setting, models_.mesh(finding.model), models_.tree(finding.model),
+                         finding.pose);
+  }
+
+  float nearShare(const Instance& instance) const {
+    const auto points = std::span(object_.samples).first(std::min(kGlance, object_.samples.size()));
+    const float reach = 1.5F * object_.setting.tolerance.value_or(0) / scaleOf(instance.pose);
+    const Pose onto = instance.pose.inverse();
+    const auto is_near = [&](const Eigen::Vector3f& point) {
+      return models_.tree(instance.model).closest(onto * point, reach).has_value();
+    };
+    return shareOf(std::ranges::count_if(points, is_near), points.size());
+  }
+
+  bool wasTried(const Instance& instance) const {
+    return std::ranges::any_of(tried_, [&](const Instance& other) { return repeats(instance, other, kDistinct); });
+  }
+
+  void consider(Instance instance) {
+    if (wasTried(instance) || tried_.size() > 4 * kMostAlternatives) return;
+    instance.pose = fitted(models_, object_, instance.model, instance.pose, kGlance, {3, 0.15F, 0.03F});
+    const bool repeated = wasTried(instance);
+    tried_.push_back(instance);
+    if (repeated || nearShare(instance) < near_share_ - 0.12F) return;
+    const auto first = std::ranges::find(findings_, instance.model, &Finding::model);
+    if (first != findings_.end()) {
+      instance.pose = fitted(models_, object_, instance.model, instance.pose, kRough, {4, 0.05F, 0.02F});
+      const Pose turn = first->pose.inverse() * instance.pose;
+      if (symmetries_.size() >= kMostAlternatives) return;
+      // Turns that nearly keep a shape form a group, so those that were found lead to the rest.
+      std::vector<Pose>& turns = turns_[instance.model];
+      turns.push_back(turn);
+      for (const Pose& other : turns) open_.push_back({instance.model, instance.pose * other});
+      if (liesOn(models_, instance.model, instance.model, turn,
+                 1 + models_.mesh(instance.model).triangles.size() / 400)) {
+        symmetries_.push_back({instance.model, turn});
+        return;
+      }
+    }
+    findings_.push_back(examine(models_, object_, instance.model, instance.pose));
+  }
+
+  bool areOneShape(const Finding& a, const Finding& b) const {
+    const Pose across = b.pose.inverse() * a.pose;
+    return std::abs(scaleOf(across) * models_.frame(b.model).radius / models_.frame(a.model).radius - 1) < 0.01 &&
+           liesOn(models_, a.model, b.model, across, 1) && liesOn(models_, b.model, a.model, across.inverse(), 1);
+  }
+
+  /// `bar` is the first finding's sighting at the tolerance of the others.
+  Identity identity(const Sighting& bar) const {
+    const Finding& first = findings_[0];
+    const float needed = std::max(kScan.verify_above, std::log2(static_cast<float>(models_.size()))) +
+                         (object_.setting.owners != nullptr ? kScan.choice_of_place : 0);
+    Identity identity{.findings = {first},
+                      .verified = !first.sighting.isContradicted() && first.sighting.bits > needed};
+    std::vector<Instance> poses{{first.model, first.pose}};
+    for (const Finding& other : std::span(findings_).subspan(1)) {
+      const bool as_good = other.sighting.agreement > bar.agreement - bar.margin &&
+                           other.sighting.isContradicted() <= bar.isContradicted();
+      if (other.model == first.model && as_good) poses.push_back({other.model, other.pose});
+      if (std::ranges::contains(identity.findings, other.model, &Finding::model)) continue;
+      identity.findings.push_back(other);
+      if (!as_good || first.sighting.isContradicted()) continue;
+      identity.indistinguishable.push_back(other.model);
+      identity.verified &= areOneShape(first, other);
+    }
+    const std::size_t examined = poses.size();
+    for (const Instance& symmetry : symmetries_) {
+      for (std::size_t i = 0; i < examined && symmetry.model == first.model; ++i) {
+        const Instance turned{first.model, poses[i].pose * symmetry.pose};
+        const auto is_same = [&](const Instance& other) { return repeats(turned, other, kDistinct); };
+        if (poses.size() <= kMostAlternatives && std::ranges::none_of(poses, is_same)) poses.push_back(turned);
+      }
+    }
+    for (const Instance& other : std::span(poses).subspan(1)) identity.alternatives.push_back(other.pose);
+    return identity;
+  }
+
+  const KnownModels& models_;
+  Observation object_;
+  float near_share_ = 0;
+  std::deque<Instance> open_;
+  std::vector<Instance> tried_, symmetries_;
+  std::map<std::size_t, std::vector<Pose>> turns_;
+  std::vector<Finding> findings_;
+};
+
+}  // namespace
+
+Observation::Observation(const RangeImage& seen_in, Setting known, const Points& points,
+                         const std::vector<std::uint32_t>& own)
+    : image(seen_in), setting(std::move(known)) {
+  std::vector<bool> covered(image.pixels.size());
+  for (const std::uint32_t i : own) covered[image.pixel_of[i]] = true;
+  std::vector<std::uint32_t> inner, outline;
+  for (const std::uint32_t i : own) {
+    const auto is_covered = [&](std::size_t pixel) { return covered[pixel]; };
+    const std::size_t pixel = image.pixel_of[i];
+    if (pixel < image.camera.size())
+      (std::ranges::all_of(image.beside(pixel), is_covered) ? inner : outline).push_back(i);
+  }
+  // Points come row by row or cell by cell, so halving that order spreads them.
+  inner = reordered(inner, spreadOrder(inner.size()));
+  outline = reordered(outline, spreadOrder(outline.size()));
+  for (std::size_t i = 0; i < kInner; ++i) {
+    if (i < inner.size()) samples.push_back(points[inner[i]]);
+    if (i % (kInner / kOutline) == 0 && i / 2 < outline.size()) samples.push_back(points[outline[i / 2]]);
+  }
+}
+
+Finding examine(const KnownModels& models, const Observation& object, std::size_t model, const Pose& pose) {
+  Pose exact = fitted(models, object, model, pose, kRough, {4, 0.08F, 0.02F});
+  exact = fitted(models, object, model, exact, SIZE_MAX, {6, 0.03F, 0.01F});
+  return {model, exact, judgeSighting(object.image, object.setting, models.mesh(model), models.tree(model), exact)};
+}
+
+Identity verify(const KnownModels& models, const Observation& object, const std::vector<Instance>& proposals) {
+  return Verifier(models, object).run(proposals);
+}
+
+}  // namespace pcl_copydetect

@@ -1,0 +1,134 @@
+#include <set>
+
+#include "support/ray_caster.h"
+
+namespace pcl_copydetect::cell {
+namespace {
+
+const Sensor kCamera{.width = 640, .height = 560};
+
+struct Piece {
+  std::size_t part;
+  Eigen::Isometry3d pose;
+};
+
+/// Each part is let down until it touches the table or those before it.
+std::vector<Piece> heapOf(const std::vector<std::size_t>& parts, std::uint64_t seed) {
+  Random random(seed);
+  std::map<std::pair<long, long>, double> heights;
+  const auto height_at = [&](const Eigen::Vector3d& point) -> double& {
+    return heights[{std::lround(point.x() / 2), std::lround(point.y() / 2)}];
+  };
+  std::vector<Piece> heap;
+  for (const std::size_t number : parts) {
+    const auto order = static_cast<double>(heap.size());
+    const Eigen::Matrix3d turn = random.rotation();
+    Eigen::Vector3d place = turned(2.4 * order) * Eigen::Vector3d(62 - 7 * order, 0, 0);
+    const Cloud points =
+        transformed(cloudOf(part(number), 8000, 1), Eigen::Translation3d(place) * Eigen::Affine3d(turn)).points;
+    for (const Eigen::Vector3d& point : points) place.z() = std::max(place.z(), height_at(point) - point.z());
+    for (const Eigen::Vector3d& point : points) height_at(point) = std::max(height_at(point), point.z() + place.z());
+    heap.push_back({number, at(place, turn)});
+  }
+  return heap;
+}
+
+std::vector<Geometry> meshesOf(const std::vector<Piece>& heap, const std::vector<Geometry>& surroundings) {
+  std::vector<Geometry> meshes;
+  for (const Piece& piece : heap) meshes.push_back(placed(part(piece.part), piece.pose));
+  meshes.append_range(surroundings);
+  return meshes;
+}
+
+/// Each of the first `known` parts that is half in view is verified in its pose with its own points, and nothing else
+/// is.
+void expectExplained(const std::vector<SceneObject>& objects, const std::vector<Piece>& heap, const Shot& shot,
+                     std::size_t known, const Eigen::Isometry3d& world = Eigen::Isometry3d::Identity()) {
+  std::set<pcl::index_t> used;
+  std::set<int> found;
+  for (const SceneObject& object : objects) {
+    std::map<int, double> shares;
+    for (std::size_t i = 0; i < object.indices.size(); ++i) {
+      EXPECT_TRUE(used.insert(object.indices[i]).second);
+      ASSERT_LT((object.points.points.at(i) - world * shot.frame.points.at(object.indices[i])).norm(), 1e-9);
+      shares[shot.meshes[object.indices[i]]] += 1.0 / static_cast<double>(object.indices.size());
+    }
+    if (!object.candidates.at(0).verified) continue;
+    const auto [mesh, share] = *std::ranges::max_element(shares, {}, &std::pair<const int, double>::second);
+    ASSERT_LT(mesh, std::ssize(heap));
+    EXPECT_TRUE(found.insert(mesh).second);
+    EXPECT_GT(share, 0.9);
+    EXPECT_GT(share * object.indices.size(), 0.85 * std::ranges::count(shot.meshes, mesh));
+    EXPECT_EQ(object.candidates[0].model, "part" + std::to_string(heap[mesh].part));
+    EXPECT_LT(poseError(part(heap[mesh].part), fitOf(object.candidates[0]).pose, world * heap[mesh].pose), 0.4);
+  }
+  for (int mesh = 0; mesh < std::ssize(heap); ++mesh) {
+    const Shot alone = kCamera.shoot({placed(part(heap[mesh].part), heap[mesh].pose)});
+    const bool in_view = 2 * std::ranges::count(shot.meshes, mesh) > std::ranges::count(alone.meshes, 0);
+    EXPECT_TRUE(found.contains(mesh) || heap[mesh].part >= known || !in_view) << "piece " << mesh;
+  }
+  EXPECT_GE(found.size(), heap.size() / 2);
+}
+
+TEST(Clutter, AHeapIsExplainedAmongUnknownPartsWithOrWithoutATable) {
+  const Identifier identifier(partsUpTo(8));
+  for (std::uint64_t seed = 0; seed < 4; ++seed) {
+    SCOPED_TRACE(seed);
+    const std::vector<Piece> heap = heapOf({0, 1, 21, 3, 4, 5, 22}, seed);
+    const Shot shot = kCamera.shoot(meshesOf(heap, seed % 2 == 0 ? std::vector{table()} : std::vector<Geometry>()));
+    const std::vector<SceneObject> objects = identifier.identifyScene(shot.frame, kToScale);
+    expectExplained(objects, heap, shot, 8);
+    EXPECT_TRUE(std::ranges::is_sorted(objects, std::greater(), [](const auto& own) { return own.indices.size(); }));
+    EXPECT_THAT(objects, Each(testing::Field(&SceneObject::candidates, testing::SizeIs(5))));
+  }
+}
+
+TEST(Clutter, ABinGivesEveryInstanceInAnyCoordinates) {
+  const Identifier identifier(partsUpTo(4));
+  const std::vector<Piece> heap = heapOf(std::vector<std::size_t>(7, 3), 7);
+  const Shot shot = kCamera.shoot(meshesOf(heap, {table(), placed(samples::box({300, 4, 120}), at({0, 100, 60}))}));
+  expectExplained(identifier.identifyScene(shot.frame, kToScale), heap, shot, 4);
+
+  const Eigen::Isometry3d world = Eigen::Translation3d(5000, -70, 3) * Eigen::Isometry3d(Random(2).rotation());
+  Geometry moved = transformed(shot.frame, world);
+  moved.viewpoint = world.translation();
+  expectExplained(identifier.identifyScene(moved, kToScale), heap, shot, 4, world);
+}
+
+TEST(Clutter, APartThatSomethingCutsInTwoIsOneObject) {
+  const Identifier identifier(partsUpTo(5));
+  const std::vector<Piece> heap{{4, at({0, 0, 25}, Random(1).rotation())}};
+  Shot shot = kCamera.shoot(meshesOf(heap, {table(), placed(samples::box({6, 300, 4}), at({0, 0, 90}))}));
+  expectExplained(identifier.identifyScene(shot.frame, kToScale), heap, shot, 5);
+
+  // A black bar, which leaves the two pieces standing apart.
+  for (std::size_t i = 0; i < shot.meshes.size(); ++i) shot.frame.points[i] *= shot.meshes[i] == 2 ? NAN : 1;
+  const std::vector<SceneObject> objects = identifier.identifyScene(shot.frame);
+  ASSERT_EQ(objects.size(), 1);
+  EXPECT_EQ(objects[0].candidates.at(0).model, "part4");
+  EXPECT_GT(objects[0].indices.size(), 0.9 * std::ranges::count(shot.meshes, 0));
+}
+
+TEST(Clutter, AnUnknownPartIsListedWithItsLikestModels) {
+  const Identifier identifier(partsUpTo(6));
+  const Shot shot = kCamera.shoot(meshesOf({{22, at({0, 0, 30})}}, {table()}));
+  const std::vector<SceneObject> objects = identifier.identifyScene(shot.frame, kToScale);
+  ASSERT_EQ(objects.size(), 1);
+  EXPECT_THAT(objects[0].candidates, AllOf(testing::SizeIs(5), Each(testing::Field(&Candidate::verified, false))));
+  EXPECT_GT(objects[0].indices.size(), 0.9 * std::ranges::count(shot.meshes, 0));
+}
+
+TEST(Clutter, FramesWithoutObjectsAndWrongScalesVerifyNothing) {
+  const Identifier identifier(partsUpTo(3));
+  EXPECT_THAT(identifier.identifyScene(kCamera.shoot({table()}).frame, kToScale), testing::IsEmpty());
+  EXPECT_THAT(errorOf([&] { identifier.identifyScene(kCamera.shoot({}).frame, kToScale); }), Not("no error"));
+  const Shot shot = kCamera.shoot(meshesOf({{1, at({0, 0, 30})}}, {table()}));
+  for (const double scale : {1e-30, 1.0, 900.0, 1e5, 1e30}) {
+    for (const SceneObject& object : identifier.identifyScene(shot.frame, {.scale = scale}))
+      EXPECT_FALSE(object.candidates.at(0).verified) << scale;
+  }
+  EXPECT_THAT(Identifier(Catalogue()).identifyScene(shot.frame, kToScale), testing::SizeIs(1));
+}
+
+}  // namespace
+}  // namespace pcl_copydetect::cell
