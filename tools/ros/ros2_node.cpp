@@ -5,6 +5,7 @@
 #include <visualization_msgs/msg/marker_array.hpp>
 
 #include "ros/messages.h"
+#include "ros/ros2_parameters.h"
 
 namespace nodes = pcl_copydetect::nodes;
 using sensor_msgs::msg::PointCloud2, tf2_msgs::msg::TFMessage, visualization_msgs::msg::MarkerArray;
@@ -13,17 +14,16 @@ int main(int argc, char** argv) try {
   rclcpp::init(argc, argv);
   const auto node = std::make_shared<rclcpp::Node>(NODE_NAME);
   nodes::Settings settings;
-  settings.read([&](const char* name, auto& value) {
-    value = static_cast<std::decay_t<decltype(value)>>(node->declare_parameter(name, value));
-  });
+  settings.read([&](const char* name, auto& value) { nodes::readParameter(*node, name, value); });
   nodes::Recogniser recogniser(nodes::Job::NODE_JOB, settings);
 
   const auto matches = node->create_publisher<std_msgs::msg::String>("~/matches", 10);
   const auto markers = node->create_publisher<MarkerArray>("~/markers", 1);
   const auto frames = node->create_publisher<TFMessage>("/tf", 10);
   const auto on_cloud = [&](PointCloud2::ConstSharedPtr cloud) {
-    const nodes::Outcome outcome =
-        recogniser.process(nodes::fromMessage(*cloud), rclcpp::Time(cloud->header.stamp).seconds());
+    // Not by rclcpp::Time, which throws on a negative stamp.
+    const double stamp = cloud->header.stamp.sec + cloud->header.stamp.nanosec * 1e-9;
+    const nodes::Outcome outcome = recogniser.process(nodes::fromMessage(*cloud), stamp);
     if (!outcome.error.empty()) {
       RCLCPP_WARN_THROTTLE(node->get_logger(), *node->get_clock(), 5000, "a cloud was skipped: %s",
                            outcome.error.c_str());
