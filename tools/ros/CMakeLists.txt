@@ -14,9 +14,11 @@ else()
     target_link_libraries(pcl_copydetect_nodes INTERFACE ${${package}_TARGETS})
   endforeach()
   set(launch_files launch/identify.launch.xml launch/check_copies.launch.xml)
-  # The marker by which `ros2 run` knows the package.
-  file(TOUCH ${CMAKE_CURRENT_BINARY_DIR}/pcl_copydetect)
-  install(FILES ${CMAKE_CURRENT_BINARY_DIR}/pcl_copydetect DESTINATION share/ament_index/resource_index/packages)
+  # The marker by which `ros2` knows the package, in the build folder as in an install.
+  set(index_dir share/ament_index/resource_index/packages)
+  file(WRITE ${PROJECT_BINARY_DIR}/${index_dir}/pcl_copydetect "")
+  install(FILES ${PROJECT_BINARY_DIR}/${index_dir}/pcl_copydetect DESTINATION ${index_dir})
+  install(FILES ament_prefix_path.dsv DESTINATION share/pcl_copydetect/hook)
 endif()
 
 # roslaunch looks for nodes in the package's folder, and ROS 2 in lib/PACKAGE.
