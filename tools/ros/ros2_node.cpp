@@ -15,6 +15,8 @@ int main(int argc, char** argv) try {
   const auto node = std::make_shared<rclcpp::Node>(NODE_NAME);
   nodes::Settings settings;
   settings.read([&](const char* name, auto& value) { nodes::readParameter(*node, name, value); });
+  bool reliable = false;
+  nodes::readParameter(*node, "reliable", reliable);
   nodes::Recogniser recogniser(nodes::Job::NODE_JOB, settings);
 
   const auto matches = node->create_publisher<std_msgs::msg::String>("~/matches", 10);
@@ -36,7 +38,10 @@ int main(int argc, char** argv) try {
     matches->publish(reply);
   };
   // In a queue of one, each new cloud pushes out the one that was waiting.
-  const auto clouds = node->create_subscription<PointCloud2>("points", rclcpp::SensorDataQoS().keep_last(1), on_cloud);
+  rclcpp::QoS quality = rclcpp::SensorDataQoS().keep_last(1);
+  // Best effort hears every publisher, but loses a whole cloud with any one of its packets.
+  if (reliable) quality.reliable();
+  const auto clouds = node->create_subscription<PointCloud2>("points", quality, on_cloud);
   rclcpp::spin(node);
   rclcpp::shutdown();
   return 0;

@@ -6,6 +6,7 @@
   <arg name="scene" default="false"/>
   <arg name="unverified_frames" default="false"/>
   <arg name="frame_prefix" default="object"/>
+  <arg name="reliable" default="false"/>
   <node pkg="pcl_copydetect" exec="identify_node" name="identify" output="screen">
     <remap from="points" to="$(var points)"/>
     <param name="catalogue" value="$(var catalogue)" type="str"/>
@@ -14,5 +15,6 @@
     <param name="scene" value="$(var scene)" type="bool"/>
     <param name="unverified_frames" value="$(var unverified_frames)" type="bool"/>
     <param name="frame_prefix" value="$(var frame_prefix)" type="str"/>
+    <param name="reliable" value="$(var reliable)" type="bool"/>
   </node>
 </launch>
