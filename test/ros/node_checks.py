@@ -15,19 +15,26 @@ from visualization_msgs.msg import Marker, MarkerArray
 
 from samples import COPY_SHIFT, COPY_TURN, SCAN_CENTRE, Samples, gap, moved
 
+running = []
+
 
 def wait_until(condition):
     deadline = time.monotonic() + 120
     while not (result := condition()):
         assert time.monotonic() < deadline, "timed out"
+        for process in running:
+            assert process.poll() is None, f"{process.args} ended with {process.returncode}"
         time.sleep(0.02)
     return result
 
 
 def start(add_cleanup, *command):
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL, start_new_session=True)
+    running.append(process)
 
     def interrupt():
+        if process in running:
+            running.remove(process)
         # The whole group, as a terminal does: `ros2 run` does not pass the signal on.
         if process.poll() is None:
             os.killpg(process.pid, signal.SIGINT)

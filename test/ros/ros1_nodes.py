@@ -41,4 +41,4 @@ class Ros1Nodes(NodeChecks, unittest.TestCase):
         self.clouds.publish(message)
 
 
-unittest.main()
+unittest.main(warnings="ignore")  # rospy leaves sockets open
