@@ -56,7 +56,7 @@ class NodeChecks:
         work = tempfile.TemporaryDirectory()
         cls.addClassCleanup(work.cleanup)
         os.chdir(work.name)
-        os.environ["ROS_HOME"] = work.name
+        os.environ.update(ROS_HOME=work.name, TMPDIR=work.name)
         cls.samples = Samples(cls.build)
 
     def connect(self, name, points):
@@ -105,14 +105,18 @@ class NodeChecks:
         self.assertEqual((label.type, label.text), (Marker.TEXT_VIEW_FACING, name))
         self.assertLess(gap(points, [vector(corner) for corner in shape.points]), within)
 
-    def check_scan(self, seconds):
+    def check_stone(self, seconds):
         scan = self.samples.scan
-        best = self.ask(scan, seconds)["objects"][0]["matches"][0]
+        best = self.reply_to(seconds)["objects"][0]["matches"][0]
         self.assertTrue(best["model"].endswith("stone-3.obj") and best["verified"], best)
         turn, shift = self.pose("object_0", seconds)
         self.assertLess(math.dist(shift, SCAN_CENTRE), 0.005)
         self.assertLess(gap(scan, moved(self.samples.stone, 1 / 1000, turn, shift)), 0.004)
         self.check_markers(seconds, "stone-3.obj", scan, 0.006)
+
+    def check_scan(self, seconds):
+        self.ask(self.samples.scan, seconds)
+        self.check_stone(seconds)
 
     def test_identify(self):
         self.bring_up("identify")

@@ -33,11 +33,10 @@ class Ros2Nodes(NodeChecks, unittest.TestCase):
     build = BUILD
     quality = qos_profile_sensor_data
 
-    @classmethod
-    def setUpClass(cls):
-        super().setUpClass()
+    def setUp(self):
+        # For each test, since a context remembers nodes that have gone.
         rclpy.init()
-        cls.addClassCleanup(rclpy.shutdown)
+        self.addCleanup(rclpy.shutdown)
 
     def stamp(self, seconds):
         return Time(sec=seconds)
@@ -71,7 +70,7 @@ class Ros2Nodes(NodeChecks, unittest.TestCase):
             nonlocal due
             if time.monotonic() > due:
                 self.clouds.publish(message)
-                due = time.monotonic() + 2
+                due = time.monotonic() + 2 if self.quality.reliability == ReliabilityPolicy.BEST_EFFORT else math.inf
             return is_answered()
 
         wait_until(attempt)
@@ -89,17 +88,24 @@ class Ros2Nodes(NodeChecks, unittest.TestCase):
         self.assertIn("read-only", wait_until(answer.result).results[0].reason)
         self.assertEqual(interrupt(), 0)
 
+    def check_frame(self, width, height, reliability):
+        """An organised cloud, with NaN where the camera saw nothing."""
+        link, = self.node.get_subscriptions_info_by_topic("/identify_in")
+        self.assertEqual(link.qos_profile.reliability, reliability)
+        scan = self.samples.scan
+        frame = self.cloud(scan + [[math.nan] * 3] * (width * height - len(scan)), 1)
+        frame.width, frame.height, frame.row_step = width, height, width * frame.point_step
+        self.send(frame, lambda: self.reply_to(1))
+        self.check_stone(1)
+
+    def test_sensor_frame(self):
+        self.bring_up("identify")
+        self.check_frame(640, 480, ReliabilityPolicy.BEST_EFFORT)
+
     def test_reliable_frame(self):
         self.quality = QoSProfile(depth=1, reliability=ReliabilityPolicy.RELIABLE)
         self.bring_up("identify", "reliable:=true")
-        link, = self.node.get_subscriptions_info_by_topic("/identify_in")
-        self.assertEqual(link.qos_profile.reliability, ReliabilityPolicy.RELIABLE)
-        scan, width, height = self.samples.scan, 1280, 720
-        frame = self.cloud(scan + [[math.nan] * 3] * (width * height - len(scan)), 1)
-        frame.width, frame.height, frame.row_step = width, height, width * frame.point_step
-        self.clouds.publish(frame)
-        best = wait_until(lambda: self.reply_to(1))["objects"][0]["matches"][0]
-        self.assertTrue(best["model"].endswith("stone-3.obj") and best["verified"], best)
+        self.check_frame(1280, 720, ReliabilityPolicy.RELIABLE)
 
     def test_unusable_parameters(self):
         for given, complaint in {"scale:=big": "`scale` must be a number, not the string `big`",
@@ -121,7 +127,7 @@ class Ros2Nodes(NodeChecks, unittest.TestCase):
         package.mkdir(parents=True)
         for manifest in ("package.xml", "colcon.pkg"):
             shutil.copy(SOURCE / manifest, package)
-        (package / "CMakeLists.txt").write_text("cmake_minimum_required(VERSION 3.22)\nproject(pcl_copydetect NONE)\n"
+        (package / "CMakeLists.txt").write_text("cmake_minimum_required(VERSION 4.4)\nproject(pcl_copydetect NONE)\n"
                                                 f'install(SCRIPT "{BUILD}/cmake_install.cmake")\n')
         subprocess.run(["colcon", "build"], cwd="workspace", env=WITHOUT_BUILD, check=True, stdout=subprocess.DEVNULL)
         start(self.addCleanup, "env", f"AMENT_PREFIX_PATH={WITHOUT_BUILD['AMENT_PREFIX_PATH']}",
