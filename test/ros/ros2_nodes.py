@@ -100,7 +100,7 @@ class Ros2Nodes(NodeChecks, unittest.TestCase):
 
     def test_sensor_frame(self):
         self.bring_up("identify")
-        self.check_frame(640, 480, ReliabilityPolicy.BEST_EFFORT)
+        self.check_frame(320, 240, ReliabilityPolicy.BEST_EFFORT)
 
     def test_reliable_frame(self):
         self.quality = QoSProfile(depth=1, reliability=ReliabilityPolicy.RELIABLE)
