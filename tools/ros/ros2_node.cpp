@@ -22,7 +22,7 @@ int main(int argc, char** argv) try {
   const auto matches = node->create_publisher<std_msgs::msg::String>("~/matches", 10);
   const auto markers = node->create_publisher<MarkerArray>("~/markers", 1);
   const auto frames = node->create_publisher<TFMessage>("/tf", 10);
-  const auto on_cloud = [&](PointCloud2::ConstSharedPtr cloud) {
+  const auto on_cloud = [&](const PointCloud2::ConstSharedPtr& cloud) {
     // Not by rclcpp::Time, which throws on a negative stamp.
     const double stamp = cloud->header.stamp.sec + cloud->header.stamp.nanosec * 1e-9;
     const nodes::Outcome outcome = recogniser.process(nodes::fromMessage(*cloud), stamp);
