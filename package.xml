@@ -7,7 +7,7 @@
   <maintainer email="pcl_copydetect@example.org">The pcl_copydetect project</maintainer>
   <license>BSD-3-Clause</license>
 
-  <buildtool_depend>cmake</buildtool_depend>
+  <buildtool_depend version_gte="4.4">cmake</buildtool_depend>
   <buildtool_depend>pkg-config</buildtool_depend>
   <depend>assimp-dev</depend>
   <depend>boost</depend>
@@ -27,6 +27,8 @@
   <depend condition="$ROS_VERSION == 1 or $ROS_VERSION == 2">std_msgs</depend>
   <depend condition="$ROS_VERSION == 1 or $ROS_VERSION == 2">tf2_msgs</depend>
   <depend condition="$ROS_VERSION == 1 or $ROS_VERSION == 2">visualization_msgs</depend>
+  <exec_depend condition="$ROS_VERSION == 2">launch_ros</exec_depend>
+  <exec_depend condition="$ROS_VERSION == 2">launch_xml</exec_depend>
 
   <export>
     <build_type>cmake</build_type>
