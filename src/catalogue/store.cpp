@@ -58,7 +58,7 @@ struct Store::Tables {
     if (id == 0) return false;
     database.execute("DELETE FROM models WHERE id = ?", id);
     database.execute("DELETE FROM shapes WHERE model = ?", id);
-    database.execute("DELETE FROM trained WHERE kind IN (0, 1, 2, 3) AND model = ?", id);
+    database.execute("DELETE FROM trained WHERE kind IN (0, 1, 2, 3, 4) AND model = ?", id);
     database.execute("INSERT INTO removed VALUES (?)", id);
     removed.insert(id);
     return true;

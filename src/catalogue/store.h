@@ -9,7 +9,7 @@ namespace pcl_copydetect {
 class Database;
 
 /// What training keeps for each model, or under model 0 for all of them.
-enum class Trained { kRenderings, kPatches, kForest, kNeighbours };
+enum class Trained { kRenderings, kPatches, kForest, kNeighbours, kAppearance };
 
 /// A catalogue's tables. Each call is one transaction, and any thread may make it.
 class Store {

@@ -1,9 +1,8 @@
 #pragma once
 
 #include <Eigen/SparseCore>
-
-#include "scan/model_views.h"
-#include "scan/tree_field.h"
+#include <cstdint>
+#include <vector>
 
 namespace pcl_copydetect {
 
@@ -12,14 +11,15 @@ struct Likeness {
   double likeness;
 };
 
-/// The models that look most like model `own`, by its views and its patches, likest first.
-std::vector<Likeness> likestModels(std::size_t own, const std::vector<ModelViews>& views, const TreeField& field,
-                                   std::vector<SpinPatch> patches);
-
 /// Models that look alike, joined. A scan that resembles a few chairs resembles the chairs next to them too.
 class NeighbourGraph {
  public:
+  /// How many of a model's likest are worth listing.
+  static constexpr std::size_t kListed = 48;
+
   NeighbourGraph() = default;
+  /// For each model, some others in any order. Likeness is symmetric, so a pair need be in only one of its two lists:
+  /// a model that is added leaves the lists of the older ones as they are.
   explicit NeighbourGraph(const std::vector<std::vector<Likeness>>& lists);
 
   /// Lets the best of the scores flow along the edges.

@@ -18,6 +18,18 @@ std::vector<float> votesFor(const Scan& scan, const TreeField& field, bool pairw
   return votes;
 }
 
+std::vector<float> likenessByRelief(const Scan& scan, const TrainedCatalogue& trained) {
+  std::vector<float> likeness(trained.models.size());
+  for (const Viewpoint& viewpoint : scan.viewpoints) {
+    const ReliefWaves waves = trained.basis.wavesOf(reliefOf(viewpoint.points));
+    parallelChunks(likeness.size(), 64, [&](std::size_t begin, std::size_t end) {
+      for (std::size_t i = begin; i < end; ++i)
+        likeness[i] = std::max(likeness[i], trained.appearances[i].likenessTo(waves));
+    });
+  }
+  return likeness;
+}
+
 Ranking rankByField(const Scan& scan, const TrainedCatalogue& trained, const IdentifyOptions& options) {
   Ranking ranking{votesFor(scan, trained.field, options.method == ScanMethod::kRtf), {}};
   for (float& score : ranking.scores) score = std::clamp(score, 0.0F, 1.0F);
@@ -35,8 +47,12 @@ Ranking rankByAll(const Scan& scan, const TrainedCatalogue& trained, const Ident
   std::iota(all.begin(), all.end(), 0);
   ViewSearch search(scan, trained.views, all, options.scale);
   Ranking ranking{{}, search.run(evidence)};
-  const std::vector<float> by_views = standardised(search.likeness());
-  for (std::size_t i = 0; i < evidence.size(); ++i) evidence[i] += by_views[i];
+  const auto add = [&](const std::vector<float>& likeness) {
+    std::ranges::transform(evidence, standardised(likeness), evidence.begin(), std::plus());
+  };
+  add(likenessByRelief(scan, trained));
+  // Only the views know of size.
+  if (options.scale) add(search.likeness());
   for (const ModelFit& fit : ranking.fits) evidence[fit.model] += std::exp(20 * (fit.score - ranking.fits[0].score));
   ranking.scores = trained.graph.diffuse(evidence);
   const float most = *std::max_element(ranking.scores.begin(), ranking.scores.end());

@@ -6,7 +6,9 @@
 #include <utility>
 
 #include "base/bytes.h"
+#include "base/checksum.h"
 #include "base/naming.h"
+#include "base/statistics.h"
 
 namespace pcl_copydetect {
 namespace {
@@ -18,9 +20,8 @@ void check(bool sound) {
 }
 
 bool isSound(const Mesh& mesh) {
-  return std::all_of(mesh.triangles.begin(), mesh.triangles.end(), [&](const Triangle& t) {
-    return std::max({t[0], t[1], t[2]}) < mesh.vertices.size();
-  });
+  return std::all_of(mesh.triangles.begin(), mesh.triangles.end(),
+                     [&](const Triangle& t) { return std::max({t[0], t[1], t[2]}) < mesh.vertices.size(); });
 }
 
 class Trainer {
@@ -34,7 +35,9 @@ class Trainer {
     SharedForest shared = sharedForest(forest_tag);
     std::vector<ModelForest> forests = modelForests(shared, forest_tag);
     result_.field = TreeField(std::move(shared), std::move(forests));
-    result_.graph = NeighbourGraph(neighbours());
+    const std::uint64_t basis_tag = loadBasis(forest_tag);
+    loadAppearances(basis_tag);
+    result_.graph = NeighbourGraph(neighbours(basis_tag));
   }
 
  private:
@@ -125,11 +128,10 @@ class Trainer {
   std::vector<ModelForest> modelForests(const SharedForest& shared, std::uint64_t tag) {
     std::vector<ModelForest> forests(models_.size());
     const auto load = [&](std::size_t i, ByteReader reader) {
-      std::uint64_t made_for = 0;
-      reader(made_for);
+      if (!isFor(tag, reader)) return false;
       ModelForest::stream(reader, forests[i]);
       check(forests[i].isSound());
-      return made_for == tag;
+      return true;
     };
     loadOrMake(Trained::kForest, load, [&](std::size_t i) {
       forests[i] = ModelForest(shared, patchesOfModel(i));
@@ -138,28 +140,80 @@ class Trainer {
       ModelForest::stream(writer, forests[i]);
       return std::move(writer.bytes);
     });
-    tag_ = tag;
     return forests;
   }
 
-  std::vector<std::vector<Likeness>> neighbours() {
+  /// Whether the rest of a row was made for `tag`. If not, its layout is unknown.
+  static bool isFor(std::uint64_t tag, ByteReader& reader) {
+    std::uint64_t made_for = 0;
+    reader(made_for);
+    return made_for == tag;
+  }
+
+  /// The basis lasts as long as the forest. Gives the tag of what is made with it.
+  std::uint64_t loadBasis(std::uint64_t forest_tag) {
+    const std::uint64_t tag = scramble(forest_tag + kAppearanceFormat);
+    const std::optional<std::string> bytes = store_.trained(Trained::kAppearance, 0);
+    if (ByteReader reader(bytes ? *bytes : std::string_view()); bytes && isFor(tag, reader)) {
+      reader(result_.basis);
+    } else {
+      result_.basis = ReliefBasis(result_.views);
+      if (store_.writable()) store_.saveTrained(Trained::kAppearance, {{0, toBytes(tag, result_.basis)}});
+    }
+    return checksumOf(toBytes(tag, result_.basis));
+  }
+
+  void loadAppearances(std::uint64_t tag) {
+    std::vector<Appearance>& appearances = result_.appearances;
+    appearances.resize(models_.size());
+    const auto load = [&](std::size_t i, ByteReader reader) {
+      if (!isFor(tag, reader)) return false;
+      reader(appearances[i].sides, appearances[i].layout);
+      return true;
+    };
+    loadOrMake(Trained::kAppearance, load, [&](std::size_t i) {
+      appearances[i] = Appearance(result_.views[i], result_.basis);
+      return toBytes(tag, appearances[i].sides, appearances[i].layout);
+    });
+  }
+
+  /// The models whose layouts are most like that of model `own`. Of a large catalogue, the forest picks those to try.
+  std::vector<Likeness> likestTo(std::size_t own) const {
+    constexpr std::size_t kMostTried = 1000, kVoters = 512;
+    std::vector<float> votes(models_.size());
+    if (models_.size() > kMostTried) {
+      std::vector<SpinPatch> patches = patchesOfModel(own);
+      patches.resize(std::min(patches.size(), kVoters));
+      votes = result_.field.scores(patches, false);
+    }
+    std::vector<std::uint32_t> tried = bestOf(votes, kMostTried);
+    std::erase(tried, own);
+    const TurnedLayout turned(result_.appearances[own].layout);
+    std::vector<float> likeness;
+    for (const std::uint32_t model : tried) likeness.push_back(turned.likenessTo(result_.appearances[model].layout));
+    std::vector<Likeness> likest;
+    for (const std::uint32_t i : bestOf(likeness, NeighbourGraph::kListed)) likest.push_back({tried[i], likeness[i]});
+    return likest;
+  }
+
+  std::vector<std::vector<Likeness>> neighbours(std::uint64_t tag) {
     std::unordered_map<ModelId, std::int64_t> places;
     for (std::size_t i = 0; i < models_.size(); ++i) places[models_[i].id] = static_cast<std::int64_t>(i);
     std::vector<std::vector<Likeness>> lists(models_.size());
     const auto load = [&](std::size_t i, ByteReader reader) {
-      std::uint64_t made_for = 0;
+      if (!isFor(tag, reader)) return false;
       std::vector<Likeness> stored;
-      reader(made_for, stored);
+      reader(stored);
       for (const Likeness& other : stored) {
         if (places.count(other.model) > 0) lists[i].push_back({places.at(other.model), other.likeness});
       }
-      return made_for == tag_;
+      return true;
     };
     loadOrMake(Trained::kNeighbours, load, [&](std::size_t i) {
-      lists[i] = likestModels(i, result_.views, result_.field, patchesOfModel(i));
+      lists[i] = likestTo(i);
       std::vector<Likeness> stored = lists[i];
       for (Likeness& other : stored) other.model = models_[other.model].id;
-      return toBytes(tag_, stored);
+      return toBytes(tag, stored);
     });
     return lists;
   }
@@ -171,7 +225,6 @@ class Trainer {
   TrainedCatalogue& result_;
   const std::vector<StoredModel>& models_;
   std::vector<std::vector<SpinPatch>> unsaved_;
-  std::uint64_t tag_ = 0;
 };
 
 }  // namespace

@@ -82,27 +82,7 @@ ViewDescriptor::ViewDescriptor(const Silhouette& silhouette) {
 }
 
 void ViewDescriptor::storeIn(ViewBlock& block, std::size_t lane) const {
-  block.units[lane] = Flat::Map(waves[0][0].data()).abs().maxCoeff() / 127 + 1e-20F;
-  for (std::size_t wave = 0; wave < kWaves; ++wave) {
-    for (std::size_t band = 0; band < kViewBands; ++band) {
-      for (std::size_t part = 0; part < 2; ++part) {
-        block.waves[wave][band][part][lane] =
-            static_cast<std::int8_t>(std::lrint(waves[wave][band][part] / block.units[lane]));
-      }
-    }
-  }
-}
-
-ViewWaves wavesOf(const ViewBlock& block, std::size_t lane) {
-  ViewWaves waves{};
-  for (std::size_t wave = 0; wave < kWaves; ++wave) {
-    for (std::size_t band = 0; band < kViewBands; ++band) {
-      for (std::size_t part = 0; part < 2; ++part) {
-        waves[wave][band][part] = block.units[lane] * static_cast<float>(block.waves[wave][band][part][lane]);
-      }
-    }
-  }
-  return waves;
+  block.store(lane, waves);
 }
 
 std::vector<Silhouette> completions(const Silhouette& silhouette, std::size_t count, float share) {

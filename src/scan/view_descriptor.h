@@ -28,9 +28,6 @@ struct ViewDescriptor {
   ViewWaves waves{};
 };
 
-/// One view of a block, as a query.
-ViewWaves wavesOf(const ViewBlock& block, std::size_t lane);
-
 /// Guesses at the whole silhouette if a straight edge hides part of it, the likeliest first: each mirrors a strip,
 /// with `share` of the silhouette, outward over one of its most abrupt sides.
 std::vector<Silhouette> completions(const Silhouette& silhouette, std::size_t count, float share);

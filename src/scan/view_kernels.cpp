@@ -32,15 +32,19 @@ HWY_INLINE Floats widened(const std::int8_t* bytes) {
   return hn::ConvertTo(Sixteen(), hn::PromoteTo(whole, hn::LoadU(hn::Rebind<std::int8_t, Sixteen>(), bytes)));
 }
 
-void correlateViews(const ViewBlock& block, const ViewWaves& query, float* correlations, float* turns) {
+template <std::size_t kWaveCount, std::size_t kBandCount>
+HWY_INLINE void correlate(const WaveBlock<kWaveCount, kBandCount>& block,
+                          const typename WaveBlock<kWaveCount, kBandCount>::Waves& query, float* correlations,
+                          float* turns) {
+  static_assert(kWaveCount <= kWaves && kWaveCount % 2 == 0);
   static const TurnTable table;
   const Sixteen d;
   for (std::size_t i = 0; i < kViewsPerBlock; i += hn::Lanes(d)) {
-    alignas(64) std::array<std::array<float, kViewsPerBlock>, kWaves> real, imaginary;
-    for (std::size_t wave = 0; wave < kWaves; ++wave) {
+    alignas(64) std::array<std::array<float, kViewsPerBlock>, kWaveCount> real, imaginary;
+    for (std::size_t wave = 0; wave < kWaveCount; ++wave) {
       auto cc = hn::Zero(d), ss = cc, cs = cc, sc = cc;
 #pragma GCC unroll 16
-      for (std::size_t band = 0; band < kViewBands; ++band) {
+      for (std::size_t band = 0; band < kBandCount; ++band) {
         const auto c = widened(&block.waves[wave][band][0][i]), s = widened(&block.waves[wave][band][1][i]);
         const auto query_c = hn::Set(d, query[wave][band][0]), query_s = hn::Set(d, query[wave][band][1]);
         cc = hn::MulAdd(query_c, c, cc);
@@ -59,7 +63,7 @@ void correlateViews(const ViewBlock& block, const ViewWaves& query, float* corre
     for (std::size_t turn = 0; turn < table.cosines.size(); ++turn) {
       auto even_cos = hn::Zero(d), odd_cos = even_cos, even_sin = even_cos, odd_sin = even_cos;
 #pragma GCC unroll 6
-      for (std::size_t wave = 0; wave < kWaves; wave += 2) {
+      for (std::size_t wave = 0; wave < kWaveCount; wave += 2) {
         even_cos = hn::MulAdd(hn::Load(d, real[wave].data()), hn::Set(d, table.cosines[turn][wave]), even_cos);
         even_sin = hn::MulAdd(hn::Load(d, imaginary[wave].data()), hn::Set(d, table.sines[turn][wave]), even_sin);
         odd_cos = hn::MulAdd(hn::Load(d, real[wave + 1].data()), hn::Set(d, table.cosines[turn][wave + 1]), odd_cos);
@@ -75,6 +79,14 @@ void correlateViews(const ViewBlock& block, const ViewWaves& query, float* corre
   }
 }
 
+void correlateViews(const ViewBlock& block, const ViewWaves& query, float* correlations, float* turns) {
+  correlate(block, query, correlations, turns);
+}
+
+void correlateReliefs(const ReliefBlock& block, const ReliefWaves& query, float* correlations, float* turns) {
+  correlate(block, query, correlations, turns);
+}
+
 }  // namespace pcl_copydetect::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -82,9 +94,14 @@ HWY_AFTER_NAMESPACE();
 namespace pcl_copydetect {
 
 HWY_EXPORT(correlateViews);
+HWY_EXPORT(correlateReliefs);
 
 void kernels::correlateViews(const ViewBlock& block, const ViewWaves& query, float* correlations, float* turns) {
   HWY_DYNAMIC_DISPATCH(correlateViews)(block, query, correlations, turns);
+}
+
+void kernels::correlateViews(const ReliefBlock& block, const ReliefWaves& query, float* correlations, float* turns) {
+  HWY_DYNAMIC_DISPATCH(correlateReliefs)(block, query, correlations, turns);
 }
 
 }  // namespace pcl_copydetect
