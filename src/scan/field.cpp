@@ -1,29 +1,30 @@
 #include "scan/field.h"
 
+#include "base/statistics.h"
+
 namespace pcl_copydetect {
 
-Field::Field(const Points& patches, float epsilon) {
-  std::vector<float> degrees(patches.size());
+// A matrix of n x n entries from 0 to s has no eigenvalue under -s n / 2, so this strength keeps the system positive
+// definite.
+Field::Field(const Points& patches, float epsilon)
+    : strength_(shareOf(1.98F * kUnaryWeight / (1 - kUnaryWeight), patches.size())) {
+  std::vector<float> lengths;
   for (std::uint32_t i = 0; i < patches.size(); ++i) {
     for (std::uint32_t j = 0; j < i; ++j) {
-      if ((patches[i] - patches[j]).squaredNorm() > epsilon * epsilon) continue;
+      const float length = (patches[i] - patches[j]).norm();
+      if (length > epsilon) continue;
       edges_.emplace_back(j, i);
-      degrees[i] += 1;
-      degrees[j] += 1;
+      lengths.push_back(length);
     }
   }
-  scales_.resize(static_cast<Eigen::Index>(edges_.size()));
-  for (Eigen::Index e = 0; e < scales_.size(); ++e) {
-    scales_[e] =
-        0.99F * kUnaryWeight / (1 - kUnaryWeight) / std::max(degrees[edges_[e].first], degrees[edges_[e].second]);
-  }
+  lengths_ = Eigen::VectorXf::Map(lengths.data(), std::ssize(lengths));
 }
 
 Eigen::VectorXf Field::penalties(const Points& matched) const {
-  Eigen::VectorXf distances(scales_.size());
-  for (Eigen::Index e = 0; e < distances.size(); ++e)
-    distances[e] = (matched[edges_[e].first] - matched[edges_[e].second]).norm();
-  return distances.cwiseMin(1).cwiseProduct(scales_);
+  Eigen::VectorXf squares(lengths_.size());
+  for (Eigen::Index e = 0; e < squares.size(); ++e)
+    squares[e] = (matched[edges_[e].first] - matched[edges_[e].second]).squaredNorm();
+  return strength_ * (squares.cwiseSqrt() - lengths_).cwiseAbs().cwiseMin(1);
 }
 
 Eigen::VectorXf Field::solve(const Eigen::VectorXf& penalties, const Eigen::VectorXf& unary) const {

@@ -18,8 +18,8 @@ class Field {
 
   const std::vector<std::pair<std::uint32_t, std::uint32_t>>& edges() const { return edges_; }
 
-  /// V's entry for each edge: how far apart its two patches land on one model, in the model's diameter. They are
-  /// scaled so that no row sums to lambda / (1 - lambda), which keeps the system positive definite.
+  /// V's entry for each edge: by how much the distance between its patches' matches differs from its own length, up
+  /// to 1. The paper takes that distance itself, which is least when a model matches all patches to one place.
   Eigen::VectorXf penalties(const Points& matched) const;
 
   /// Solves (lambda I + (1 - lambda) V) y = lambda unary by conjugate gradients.
@@ -27,7 +27,8 @@ class Field {
 
  private:
   std::vector<std::pair<std::uint32_t, std::uint32_t>> edges_;
-  Eigen::VectorXf scales_;
+  Eigen::VectorXf lengths_;
+  float strength_;
 };
 
 }  // namespace pcl_copydetect

@@ -7,15 +7,17 @@ namespace {
 
 constexpr std::size_t kScanPatches = 300;
 
-std::vector<float> votesFor(const Scan& scan, const TreeField& field, bool pairwise) {
-  if (!scan.fused) return field.scores(patchesOf(scan.viewpoints[0].points, kScanPatches), pairwise);
-  std::vector<float> votes;
+/// What `rate` gives each model for the scan's patches; for a fused scan, the mean over its viewpoints.
+template <typename Rate>
+std::vector<float> byPatches(const Scan& scan, const Rate& rate) {
+  if (!scan.fused) return rate(patchesOf(scan.viewpoints[0].points, kScanPatches));
+  std::vector<float> means;
   for (const Viewpoint& viewpoint : scan.viewpoints) {
-    const std::vector<float> own = field.scores(patchesOf(viewpoint.points, kScanPatches / 2), pairwise);
-    votes.resize(own.size());
-    std::transform(own.begin(), own.end(), votes.begin(), votes.begin(), std::plus<>());
+    const std::vector<float> own = rate(patchesOf(viewpoint.points, kScanPatches / 2));
+    means.resize(own.size());
+    for (std::size_t i = 0; i < own.size(); ++i) means[i] += shareOf(own[i], scan.viewpoints.size());
   }
-  return votes;
+  return means;
 }
 
 std::vector<float> likenessByRelief(const Scan& scan, const TrainedCatalogue& trained) {
@@ -31,7 +33,8 @@ std::vector<float> likenessByRelief(const Scan& scan, const TrainedCatalogue& tr
 }
 
 Ranking rankByField(const Scan& scan, const TrainedCatalogue& trained, const IdentifyOptions& options) {
-  Ranking ranking{votesFor(scan, trained.field, options.method == ScanMethod::kRtf), {}};
+  const bool pairwise = options.method == ScanMethod::kRtf;
+  Ranking ranking{byPatches(scan, [&](const auto& patches) { return trained.field.scores(patches, pairwise); }), {}};
   for (float& score : ranking.scores) score = std::clamp(score, 0.0F, 1.0F);
   ranking.fits = ViewSearch(scan, trained.views, bestOf(ranking.scores, 1), options.scale)
                      .run(std::vector<float>(ranking.scores.size()));
@@ -40,7 +43,7 @@ Ranking rankByField(const Scan& scan, const TrainedCatalogue& trained, const Ide
 
 /// The models that fit best come first, with scores above a half. The rest follow by their likeness.
 Ranking rankByAll(const Scan& scan, const TrainedCatalogue& trained, const IdentifyOptions& options) {
-  std::vector<float> evidence = votesFor(scan, trained.field, false);
+  std::vector<float> evidence = byPatches(scan, [&](const auto& patches) { return trained.field.votes(patches); });
   for (float& vote : evidence) vote = std::pow(vote, 0.3F);
   evidence = standardised(evidence);
   std::vector<std::uint32_t> all(evidence.size());

@@ -184,7 +184,7 @@ class Trainer {
     if (models_.size() > kMostTried) {
       std::vector<SpinPatch> patches = patchesOfModel(own);
       patches.resize(std::min(patches.size(), kVoters));
-      votes = result_.field.scores(patches, false);
+      votes = result_.field.votes(patches);
     }
     std::vector<std::uint32_t> tried = bestOf(votes, kMostTried);
     std::erase(tried, own);

@@ -8,13 +8,18 @@
 #include "base/statistics.h"
 #include "describe/descriptor_kernels.h"
 #include "scan/field.h"
+#include "scan/patch_matches.h"
 
 namespace pcl_copydetect {
 namespace {
 
 constexpr Eigen::Index kImageSize = 128, kFeatureSize = std::tuple_size_v<Feature>;
 constexpr std::size_t kExamplesPerTree = 60'000, kPatchesPerTree = 256;
-constexpr float kEpsilon = 0.25F;
+/// In the scan's radius. Nearly all patches are joined: neighbours have much the same spin image, and land together
+/// on any model.
+constexpr float kEpsilon = 4;
+/// The pairwise term is worked out for this many of the best models.
+constexpr std::size_t kReranked = 96;
 constexpr std::uint32_t kVoxelTrees = 4, kVoxelDepth = 6, kVoxelsPerSide = 4, kVoxels = 64;
 
 Eigen::Matrix<float, kImageSize + 1, 1> numbersOf(const SpinPatch& patch) {
@@ -42,24 +47,23 @@ std::vector<float> projectionFor(const std::vector<std::vector<SpinPatch>>& by_m
   return {projection.data(), projection.data() + projection.size()};
 }
 
-/// The voxel that the model's trees are surest of, as its centroid.
-Points matchedPlaces(const ModelForest& model, const std::vector<Feature>& features) {
-  std::array<std::vector<std::uint16_t>, kVoxelTrees> leaves;
+/// For each patch, the centroids of the voxels that the model's trees name, the surest first.
+std::vector<PlaceChoices> choicesOn(const ModelForest& model, const std::vector<Feature>& features) {
+  static_assert(std::tuple_size_v<PlaceChoices> == kVoxelTrees);
+  std::vector<PlaceChoices> choices(features.size());
+  std::vector<float> surest(features.size());
+  std::vector<std::uint16_t> leaves(features.size());
   for (std::uint32_t tree = 0; tree < kVoxelTrees; ++tree) {
-    leaves[tree].resize(features.size());
-    model.voxel_forest.descend(tree, features.data(), features.size(), leaves[tree].data());
-  }
-  Points places(features.size());
-  for (std::size_t i = 0; i < features.size(); ++i) {
-    std::array<float, kVoxels> votes{};
-    std::size_t best = 0;
-    for (std::uint32_t tree = 0; tree < kVoxelTrees; ++tree) {
-      const std::size_t leaf = (tree << kVoxelDepth) + leaves[tree][i], voxel = model.leaf_voxels[leaf] % kVoxels;
-      if ((votes[voxel] += model.leaf_confidences[leaf]) > votes[best]) best = voxel;
+    model.voxel_forest.descend(tree, features.data(), features.size(), leaves.data());
+    for (std::size_t i = 0; i < features.size(); ++i) {
+      const std::size_t leaf = (tree << kVoxelDepth) + leaves[i];
+      choices[i][tree] = model.voxel_centroids[model.leaf_voxels[leaf] % kVoxels];
+      if (model.leaf_confidences[leaf] <= surest[i]) continue;
+      surest[i] = model.leaf_confidences[leaf];
+      std::swap(choices[i][0], choices[i][tree]);
     }
-    places[i] = model.voxel_centroids[best];
   }
-  return places;
+  return choices;
 }
 
 }  // namespace
@@ -186,19 +190,36 @@ Eigen::MatrixXf TreeField::unary(const std::vector<Feature>& features, bool summ
   return (weights_.asDiagonal() * votes).transpose();
 }
 
+std::vector<float> TreeField::votes(const std::vector<SpinPatch>& patches) const {
+  if (patches.empty()) return std::vector<float>(models_.size());
+  const Eigen::MatrixXf shares = unary(shared_.featuresOf(patches), true) / static_cast<float>(patches.size());
+  return {shares.data(), shares.data() + shares.size()};
+}
+
 std::vector<float> TreeField::scores(const std::vector<SpinPatch>& patches, bool pairwise) const {
   std::vector<float> scores(models_.size());
   if (patches.empty()) return scores;
   const std::vector<Feature> features = shared_.featuresOf(patches);
-  const Eigen::MatrixXf votes = unary(features, !pairwise) / static_cast<float>(patches.size());
-  if (!pairwise) return {votes.data(), votes.data() + votes.size()};
+  // By their roots, fair votes from all patches outweigh strong votes from a few.
+  const Eigen::MatrixXf estimates = unary(features, false).cwiseSqrt() / static_cast<float>(patches.size());
+  auto sums = Eigen::RowVectorXf::Map(scores.data(), estimates.cols());
+  sums = estimates.colwise().sum();
+  if (!pairwise) return scores;
+
   Points places;
   for (const SpinPatch& patch : patches) places.emplace_back(patch.at.data());
   const Field field(places, kEpsilon);
-  parallelFor(models_.size(), [&](std::size_t model) {
-    const Eigen::VectorXf penalties = field.penalties(matchedPlaces(models_[model], features));
-    scores[model] = field.solve(penalties, votes.col(static_cast<Eigen::Index>(model))).sum();
+  const std::vector<std::uint32_t> best = bestOf(scores, kReranked);
+  Eigen::ArrayXf kept(best.size());
+  parallelFor(best.size(), [&](std::size_t i) {
+    const Points matches = consistentMatches(places, choicesOn(models_[best[i]], features));
+    const float score = field.solve(field.penalties(matches), estimates.col(best[i])).sum();
+    kept[static_cast<Eigen::Index>(i)] = scores[best[i]] > 0 ? score / scores[best[i]] : 1;
   });
+  // The others lose as much as the worst of these, and so stay behind them.
+  Eigen::RowVectorXf shares = Eigen::RowVectorXf::Constant(sums.size(), kept.minCoeff());
+  shares(best) = kept.matrix().transpose();
+  sums.array() *= shares.array();
   return scores;
 }
 

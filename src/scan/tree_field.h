@@ -52,7 +52,10 @@ class TreeField {
   TreeField() = default;
   TreeField(SharedForest shared, std::vector<ModelForest> models);
 
-  /// Each model's score for the patches of a scan of unit radius. Without the pairwise term it is the forest's vote.
+  /// The share of the forest's votes that each model gets.
+  std::vector<float> votes(const std::vector<SpinPatch>& patches) const;
+
+  /// Each model's score, up to 1, for the patches of a scan of unit radius.
   std::vector<float> scores(const std::vector<SpinPatch>& patches, bool pairwise) const;
 
  private:
