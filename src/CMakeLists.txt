@@ -1,4 +1,4 @@
-set(core_stages base spatial shape parts describe shortlist align judge catalogue scan paper)
+set(core_stages base spatial shape parts describe shortlist align judge catalogue scan inspect paper)
 set(io_stages read samples attack report jobs)
 foreach(library core io)
   list(TRANSFORM ${library}_stages APPEND /*.cpp OUTPUT_VARIABLE patterns)
@@ -30,7 +30,8 @@ target_link_libraries(pcl_copydetect_io
 target_include_directories(pcl_copydetect_io SYSTEM PRIVATE ${stb_INCLUDE_DIRS})
 
 include(../cmake/Embed.cmake)
-embed_text(pcl_copydetect_io ${THREE_JS} report/page.html report/page.css report/page.js report/viewer.js)
+embed_text(pcl_copydetect_io ${THREE_JS} report/page.html report/page.css report/page.js report/viewer.js
+           report/common.js report/inspection.js)
 
 set_target_properties(pcl_copydetect pcl_copydetect_io PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

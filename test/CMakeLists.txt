@@ -6,6 +6,7 @@ if(PCL_COPYDETECT_FUZZ)
   add_executable(fuzz_readers fuzz/fuzz_readers.cpp ${parsers} ${src}/read/modules/3mf.cpp ${src}/base/geometry.cpp
                               ${src}/base/parallel.cpp ${src}/base/polygons.cpp)
   target_include_directories(fuzz_readers PRIVATE ${PROJECT_SOURCE_DIR}/include)
+  target_include_directories(fuzz_readers SYSTEM PRIVATE ${stb_INCLUDE_DIRS})
   target_link_libraries(fuzz_readers PRIVATE Eigen3::Eigen FastFloat::fast_float fmt::fmt OpenMP::OpenMP_CXX
                                              OpenSSL::Crypto PkgConfig::lzf PkgConfig::zip pugixml)
   target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)

@@ -24,6 +24,7 @@ constexpr std::array kCommands{
     Command{"dedup", dedup, "group the files that are copies of each other"},
     Command{"train", train, "prepare a catalogue for scans"},
     Command{"identify", identify, "name the catalogue model that a depth scan shows, with its pose"},
+    Command{"inspect", inspect, "measure a scanned part against its model, and pass or fail it"},
     Command{"info", info, "show what is read from a file"},
     Command{"attack", attack, "make disguised copies, or a whole test set"},
     Command{"evaluate", evaluate, "measure the methods on labelled files"},

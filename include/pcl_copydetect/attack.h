@@ -2,12 +2,19 @@
 
 #include <pcl_copydetect/geometry.h>
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 // What people do to a model before passing it on. These functions are in the target pcl_copydetect::io.
 namespace pcl_copydetect {
+
+struct Attacked {
+  Geometry geometry;
+  /// For `scan`: from the frame's coordinates to those of what was scanned, as `identify` should find it.
+  std::optional<Eigen::Affine3d> transform;
+};
 
 /// One attack, written as a name and perhaps a strength:
 ///
@@ -28,6 +35,11 @@ class Attack {
 
   /// The same seed gives the same result. Throws Error if the attack needs triangles and there are none.
   Geometry apply(const Geometry& geometry, std::uint64_t seed) const;
+  /// The same, with the true pose.
+  Attacked applyWithTruth(const Geometry& geometry, std::uint64_t seed) const;
+
+  /// Whether what is left of the model stays where it was.
+  bool keepsPlace() const;
 
  private:
   std::string name_;

@@ -3,6 +3,7 @@
 #include <pcl_copydetect/geometry.h>
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,7 +15,25 @@ namespace pcl_copydetect {
 /// Throws Error, naming the file and the cause.
 Geometry readGeometry(const std::filesystem::path& file);
 
-/// Whether the extension names a format that readGeometry knows.
+/// A pinhole camera, in pixels. The centre of the top left pixel is (0, 0).
+struct Intrinsics {
+  double fx = 0, fy = 0, cx = 0, cy = 0, skew = 0;
+};
+
+/// Which camera took a depth image. Without intrinsics or a file, a BOP camera file is sought in its usual places.
+struct DepthOptions {
+  std::optional<Intrinsics> intrinsics;
+  /// A BOP camera.json or scene_camera.json, used if there are no `intrinsics`.
+  std::filesystem::path camera_file;
+  /// Millimetres for each step of a pixel's value. Unless it is set, it is the camera file's, or 1 with `intrinsics`.
+  std::optional<double> depth_scale;
+};
+
+/// The same, with the camera for a 16-bit PNG. Its points are in metres, in the optical frame: x to the right, y down
+/// and z ahead, with the viewpoint at the origin. Pixels of 0 give none. Other formats ignore `depth`.
+Geometry readGeometry(const std::filesystem::path& file, const DepthOptions& depth);
+
+/// Whether the extension names a format that readGeometry knows. PNG does not count, since most are pictures.
 bool isGeometryFile(const std::filesystem::path& file);
 
 /// One more number for each point, saved beside its coordinates.

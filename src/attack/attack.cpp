@@ -10,6 +10,7 @@ namespace {
 
 struct Kind {
   std::string_view name;
+  /// Null for `scan`, which also gives a pose.
   Geometry (*edit)(Geometry, double, Random&);
   bool needs_mesh;
   /// Both 0 if it takes no strength.
@@ -32,7 +33,7 @@ constexpr std::array<Kind, 17> kKinds{{{"crop", edits::crop, false, 0, 99},
                                        {"supports", edits::supports, true},
                                        {"base", edits::base, true},
                                        {"assembly", edits::assembly, true, 1, 1000},
-                                       {"scan", edits::scan, true}}};
+                                       {"scan", nullptr, true}}};
 
 }  // namespace
 
@@ -50,13 +51,25 @@ Attack::Attack(std::string_view name) : name_(name) {
 }
 
 Geometry Attack::apply(const Geometry& geometry, std::uint64_t seed) const {
+  return applyWithTruth(geometry, seed).geometry;
+}
+
+bool Attack::keepsPlace() const {
+  constexpr std::array kMoving{edits::similarity, edits::mirror, edits::split, edits::graft, edits::assembly};
+  const auto edit = kKinds[kind_].edit;
+  return edit != nullptr && std::find(kMoving.begin(), kMoving.end(), edit) == kMoving.end();
+}
+
+Attacked Attack::applyWithTruth(const Geometry& geometry, std::uint64_t seed) const {
   const Kind& kind = kKinds[kind_];
   if (kind.needs_mesh && !geometry.isMesh()) throw Error(name_ + " needs a mesh, and this is a cloud");
   Random random(seed);
   Geometry input = cleaned(geometry);
   input.objects.clear();  // most edits renumber the triangles
-  Geometry result = cleaned(kind.edit(std::move(input), strength_, random));
-  result.sha256.clear();
+  Attacked result =
+      kind.edit == nullptr ? edits::scan(input, random) : Attacked{kind.edit(std::move(input), strength_, random), {}};
+  result.geometry = cleaned(std::move(result.geometry));
+  result.geometry.sha256.clear();
   return result;
 }
 

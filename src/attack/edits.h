@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pcl_copydetect/geometry.h>
+#include <pcl_copydetect/attack.h>
 
 #include "base/random.h"
 
@@ -23,7 +23,7 @@ Geometry graft(Geometry geometry, double strength, Random& random);
 Geometry supports(Geometry geometry, double strength, Random& random);
 Geometry base(Geometry geometry, double strength, Random& random);
 Geometry assembly(Geometry geometry, double strength, Random& random);
-Geometry scan(Geometry geometry, double strength, Random& random);
+Attacked scan(const Geometry& geometry, Random& random);
 
 }  // namespace pcl_copydetect::edits
 

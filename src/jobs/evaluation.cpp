@@ -9,9 +9,12 @@
 
 #include "base/naming.h"
 #include "base/random.h"
+#include "base/statistics.h"
 #include "catalogue/store.h"
 #include "jobs/batch.h"
 #include "jobs/lists.h"
+#include "read/text.h"
+#include "report/pose_error.h"
 
 namespace pcl_copydetect {
 namespace {
@@ -32,9 +35,17 @@ struct Model {
 struct Query {
   std::string file, attack, category;
   std::optional<std::size_t> model;
+  /// From a scan to its model.
+  std::optional<Eigen::Affine3d> transform{};
 };
 
 using Scores = std::map<std::string, std::vector<double>>;
+
+/// What one method makes of a scan.
+struct Retrieved {
+  std::vector<std::size_t> ranking;
+  std::optional<double> pose_error;
+};
 
 class Evaluator {
  public:
@@ -42,8 +53,8 @@ class Evaluator {
       : job_(job), complain_(complain), progress_(progress) {}
 
   Evaluation run() {
-    const std::vector<ListRow> rows =
-        readList(job_.truth_file, {kQueryHeadings, kModelHeadings, " attack kind edit ", " category class "});
+    const std::vector<ListRow> rows = readList(
+        job_.truth_file, {kQueryHeadings, kModelHeadings, " attack kind edit ", " category class ", " transform "});
     loadModels(rows);
     std::vector<Query> copies, scans;
     for (const ListRow& row : rows) {
@@ -56,7 +67,9 @@ class Evaluator {
         query.model = found->second;
         if (query.category.empty()) query.category = models_[found->second].category;
       }
-      (job_.all_scans || query.attack == "scan" ? scans : copies).push_back(std::move(query));
+      const bool is_scan = job_.all_scans || query.attack == "scan";
+      if (is_scan && query.model) query.transform = transformIn(row);
+      (is_scan ? scans : copies).push_back(std::move(query));
     }
     return {copies.empty() ? std::vector<CopyFigures>() : copyFigures(copies),
             scans.empty() ? std::vector<RetrievalFigures>() : retrievalFigures(scans)};
@@ -64,6 +77,19 @@ class Evaluator {
 
  private:
   static bool namesModel(const ListRow& row) { return !row.cells[1].empty() && row.cells[1] != "-"; }
+
+  std::optional<Eigen::Affine3d> transformIn(const ListRow& row) const {
+    const std::vector<double> numbers = numbersIn(row.cells[4]);
+    // A list without headings may keep a note in this column.
+    if (numbers.size() < 2) return std::nullopt;
+    if (numbers.size() == 16) {
+      const Eigen::Matrix4d matrix = Eigen::Matrix4d::Map(numbers.data()).transpose();
+      if (matrix.row(3).isApprox(Eigen::RowVector4d::UnitW()) && matrix.determinant() != 0)
+        return Eigen::Affine3d(matrix);
+    }
+    complain_(row.place + ": a transform is 16 numbers, row by row, that end in 0 0 0 1 and can be inverted");
+    return std::nullopt;
+  }
 
   bool wants(std::string_view method) const {
     return std::find(job_.methods.begin(), job_.methods.end(), method) != job_.methods.end();
@@ -132,10 +158,10 @@ class Evaluator {
   void forEach(const std::vector<Query>& queries, const Work& work, const Deliver& deliver) const {
     const auto read_and_work = [&](std::size_t i) {
       const Geometry geometry = readGeometry(queries[i].file);
-      return withName(queries[i].file, [&] { return work(geometry); });
+      return withName(queries[i].file, [&] { return work(queries[i], geometry); });
     };
     runBatch(
-        queries.size(), read_and_work, [&](std::size_t i, const Scores& scores) { deliver(queries[i], scores); },
+        queries.size(), read_and_work, [&](std::size_t i, const auto& result) { deliver(queries[i], result); },
         complain_, progress_);
   }
 
@@ -143,7 +169,7 @@ class Evaluator {
     std::map<std::string, std::map<std::string, TopRates>> rates;
     std::map<std::string, std::array<std::vector<double>, 2>> samples;
     forEach(
-        queries, [&](const Geometry& geometry) { return scoresFor(geometry); },
+        queries, [&](const Query& /*query*/, const Geometry& geometry) { return scoresFor(geometry); },
         [&](const Query& query, const Scores& scores) {
           for (const auto& [method, own] : scores) {
             for (std::size_t i = 0; i < own.size(); ++i) samples[method][query.model == i ? 0 : 1].push_back(own[i]);
@@ -176,27 +202,44 @@ class Evaluator {
     }
   }
 
+  Retrieved retrieved(const Query& query, const std::vector<Candidate>& candidates) const {
+    Retrieved found;
+    for (const Candidate& candidate : candidates) found.ranking.push_back(std::stoul(candidate.model));
+    if (!query.transform || candidates.empty()) return found;
+    const Candidate& first = candidates[0];
+    found.pose_error = query.model == found.ranking[0] && first.pose
+                           ? poseError(catalogue_.geometry(first.model), first.pose->transform, *query.transform)
+                           : INFINITY;
+    return found;
+  }
+
+  static PoseFigures poseFigures(const std::vector<double>& errors) {
+    const auto right = std::count_if(errors.begin(), errors.end(), [](double error) { return error < kRightPose; });
+    return {errors.size(), static_cast<double>(right) / std::max(1.0, static_cast<double>(errors.size())),
+            quantile(errors, 0.5)};
+  }
+
   std::vector<RetrievalFigures> retrievalFigures(const std::vector<Query>& queries) const {
     const std::map<std::string, ScanMethod> methods{
         {"default", ScanMethod::kDefault}, {"rtf", ScanMethod::kRtf}, {"rtf-unary", ScanMethod::kRtfUnary}};
     const bool has_categories =
         std::any_of(models_.begin(), models_.end(), [&](const Model& m) { return m.category != models_[0].category; });
     const Identifier identifier(catalogue_, progress_);
-    const auto rankings = [&](const Geometry& scan) {
-      Scores ranked;
+    const auto rankings = [&](const Query& query, const Geometry& scan) {
+      std::map<std::string, Retrieved> ranked;
       for (const auto& [name, method] : methods) {
         if (!wants(name)) continue;
-        for (const Candidate& candidate : identifier.identify(scan, {models_.size(), std::nullopt, method}))
-          ranked[name].push_back(std::stod(candidate.model));
+        ranked[name] = retrieved(query, identifier.identify(scan, {models_.size(), std::nullopt, method}));
       }
       return ranked;
     };
     std::map<std::string, RetrievalFigures> sums;
-    forEach(queries, rankings, [&](const Query& query, const Scores& ranked) {
-      for (const auto& [method, order] : ranked) {
+    std::map<std::string, std::vector<double>> pose_errors;
+    forEach(queries, rankings, [&](const Query& query, const std::map<std::string, Retrieved>& ranked) {
+      for (const auto& [method, found] : ranked) {
+        if (found.pose_error) pose_errors[method].push_back(*found.pose_error);
         std::vector<bool> relevant;
-        for (const double place : order) {
-          const auto model = static_cast<std::size_t>(place);
+        for (const std::size_t model : found.ranking) {
           relevant.push_back(has_categories ? models_[model].category == query.category : query.model == model);
         }
         if (std::find(relevant.begin(), relevant.end(), true) == relevant.end()) continue;
@@ -213,7 +256,7 @@ class Evaluator {
     });
     std::vector<RetrievalFigures> figures;
     figures.reserve(sums.size());
-    for (const auto& [method, mean] : sums) figures.push_back(mean);
+    for (const auto& [method, mean] : sums) figures.emplace_back(mean).poses = poseFigures(pose_errors[method]);
     return figures;
   }
 

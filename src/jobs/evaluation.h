@@ -8,7 +8,7 @@
 namespace pcl_copydetect {
 
 struct EvaluationJob {
-  /// Rows of a query, its model or "-", and optionally an attack and a category.
+  /// Rows of a query, its model or "-", and optionally an attack, a category and a scan's true transform.
   std::string truth_file;
   /// More models than the truth file names.
   std::vector<FoundFile> models;
@@ -32,11 +32,21 @@ struct CopyFigures {
   Separation separation;
 };
 
+/// Over the scans that have a true transform.
+struct PoseFigures {
+  std::size_t queries = 0;
+  /// The share whose first match is their own model, in a pose that is right up to its symmetries.
+  double right = 0;
+  /// The median poseError, in which a wrong model counts as infinite.
+  double median_error = 0;
+};
+
 struct RetrievalFigures {
   std::string method;
   std::size_t queries = 0;
   /// Means over the queries.
   RankingQuality quality;
+  PoseFigures poses;
 };
 
 struct Evaluation {

@@ -26,7 +26,7 @@ bool isAppleDouble(const fs::path& file) {
 
 class Walk {
  public:
-  explicit Walk(const Complaint& complain) : complain_(complain) {}
+  Walk(const Complaint& complain, DepthImages depth_images) : complain_(complain), depth_images_(depth_images) {}
 
   void visitNamed(const std::string& path) try { visit(path, Located(path).file, true); } catch (const Error& error) {
     complain_(path + ": " + error.what());
@@ -41,7 +41,8 @@ class Walk {
     const fs::file_status status = fs::status(place, error);
     if (fs::is_directory(status)) return visitFolder(path, place);
     const FileKind kind = kindOf(place);
-    if (!named && (kind == FileKind::kOther || isAppleDouble(place))) return;
+    const bool is_wanted = kind != FileKind::kOther || (depth_images_ == DepthImages::kFind && isDepthImage(place));
+    if (!named && (!is_wanted || isAppleDouble(place))) return;
     if (error) return complain_(fmt::format("{}: {}", path.string(), error.message()));
     if (kind == FileKind::kArchive) return visitArchive(path);
     const FoundFile file{path.string(), !named && kind == FileKind::kText};
@@ -78,13 +79,15 @@ class Walk {
   }
 
   const Complaint& complain_;
+  DepthImages depth_images_;
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::size_t> places_;
 };
 
 }  // namespace
 
-std::vector<FoundFile> findFiles(const std::vector<std::string>& paths, const Complaint& complain) {
-  Walk walk(complain);
+std::vector<FoundFile> findFiles(const std::vector<std::string>& paths, const Complaint& complain,
+                                 DepthImages depth_images) {
+  Walk walk(complain, depth_images);
   for (const std::string& path : paths) walk.visitNamed(path);
   return std::move(walk.files);
 }

@@ -18,9 +18,13 @@ struct FoundFile {
   bool doubtful = false;
 };
 
+/// Whether a folder's 16-bit PNGs count. Beside models they are previews or height maps.
+enum class DepthImages { kPassOver, kFind };
+
 /// The named files, and all that looks like geometry in the named folders and archives, in order of name. A file that
 /// several paths or links lead to is listed once, by a path that is no link if there is one.
-std::vector<FoundFile> findFiles(const std::vector<std::string>& paths, const Complaint& complain);
+std::vector<FoundFile> findFiles(const std::vector<std::string>& paths, const Complaint& complain,
+                                 DepthImages depth_images = DepthImages::kPassOver);
 
 /// What tells one file from another, whatever path leads to it.
 std::pair<std::uint64_t, std::uint64_t> identityOf(const std::string& file);

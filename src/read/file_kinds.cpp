@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/scalar.h"
+#include "read/depth_png.h"
 #include "read/file_bytes.h"
 #include "read/formats.h"
 #include "read/module.h"
@@ -45,6 +46,7 @@ const Known* knownAs(const fs::path& file) {
     add("csv tsv txt", {parseTextCloud}, FileKind::kText);
     add("gltf glb dae fbx", {nullptr, "scene"});
     add("step stp", {nullptr, "step"});
+    add("png", {nullptr, nullptr, nullptr, true}, FileKind::kOther);
     add("las laz e57 ptx xyzn xyzrgb splat vtk vtp vtu drc", unread("convert it to PLY with CloudCompare or MeshLab"));
     add("blend usd usdz usdc usda 3ds max ma mb c4d ztl zpr lwo skp wrl vrml x3d amf abc vrm u3d ifc vox model",
         unread("export it as OBJ or glTF from Blender or the program that made it"));
@@ -104,6 +106,7 @@ const Format& formatOf(const fs::path& file) {
 
 FileKind kindOf(const fs::path& file) {
   const Known* known = knownAs(file);
+  if (known != nullptr && known->format.is_depth_image) known = nullptr;  // it may still hide a model
   if (known != nullptr && known->kind != FileKind::kText) return known->kind;
   try {
     const FileBytes bytes(file, FileBytes::kStart);
@@ -122,9 +125,19 @@ FileKind kindOf(const fs::path& file) {
   return known != nullptr ? FileKind::kText : FileKind::kOther;
 }
 
+bool isDepthImage(const fs::path& file) {
+  const Known* known = knownAs(file);
+  try {
+    return known != nullptr && known->format.is_depth_image &&
+           startsLikeDepthPng(FileBytes(file, FileBytes::kStart).view());
+  } catch (const Error&) {
+    return true;  // so that it is reported
+  }
+}
+
 bool isGeometryFile(const fs::path& file) {
   const Known* known = knownAs(file);
-  return known != nullptr && known->format.hint == nullptr;
+  return known != nullptr && known->format.hint == nullptr && !known->format.is_depth_image;
 }
 
 }  // namespace pcl_copydetect

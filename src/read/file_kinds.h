@@ -14,6 +14,8 @@ struct Format {
   const char* program = nullptr;
   /// What to do instead, if it is not read.
   const char* hint = nullptr;
+  /// It gives points only together with a camera.
+  bool is_depth_image = false;
 };
 
 /// Throws Error, with a hint, unless the extension names a format that is read.
@@ -29,5 +31,8 @@ enum class FileKind {
 };
 
 FileKind kindOf(const std::filesystem::path& file);
+
+/// Whether it is a PNG of one 16-bit channel. Its kind is kOther, like that of any picture.
+bool isDepthImage(const std::filesystem::path& file);
 
 }  // namespace pcl_copydetect

@@ -1,10 +1,9 @@
 #include "read/read.h"
 
-#include <pcl_copydetect/io.h>
-
 #include "base/input_limits.h"
 #include "base/parallel.h"
 #include "read/archives.h"
+#include "read/depth_cameras.h"
 #include "read/file_bytes.h"
 #include "read/file_kinds.h"
 #include "read/sha256.h"
@@ -28,7 +27,9 @@ void checkStart(const fs::path& file) {
   }
 }
 
-Reading read(const fs::path& file) {
+Reading read(const fs::path& name, const DepthOptions& depth) {
+  const Located located(name);
+  const fs::path& file = located.file;
   checkStart(file);
   const FileBytes content(file);
   const std::string_view bytes = content.view();
@@ -42,7 +43,11 @@ Reading read(const fs::path& file) {
       sum.emplace().add(bytes);
       return;
     }
-    reading = format.parser != nullptr ? Reading{format.parser(bytes), {}} : readInOtherProcess(format.program, file);
+    if (format.is_depth_image) {
+      geometry = parseDepthPng(bytes, [&] { return cameraOf(name, depth); });
+    } else {
+      reading = format.parser != nullptr ? Reading{format.parser(bytes), {}} : readInOtherProcess(format.program, file);
+    }
     checkLimit(std::max(geometry.points.size(), geometry.triangles.size()), kMaxElements, "points or triangles");
     geometry = cleaned(std::move(geometry));
   });
@@ -53,9 +58,9 @@ Reading read(const fs::path& file) {
 
 }  // namespace
 
-Reading readWithCompanions(const fs::path& file) {
+Reading readWithCompanions(const fs::path& file, const DepthOptions& depth) {
   try {
-    return read(Located(file).file);
+    return read(file, depth);
   } catch (const std::bad_alloc&) {
     throw Error(file.string() + ": there is not enough memory to read it");
   } catch (const std::exception& error) {
@@ -65,6 +70,10 @@ Reading readWithCompanions(const fs::path& file) {
 
 Geometry readGeometry(const fs::path& file) {
   return readWithCompanions(file).geometry;
+}
+
+Geometry readGeometry(const fs::path& file, const DepthOptions& depth) {
+  return readWithCompanions(file, depth).geometry;
 }
 
 }  // namespace pcl_copydetect

@@ -45,4 +45,15 @@ void TextCursor::failExpecting(std::string_view what) {
   fail(fmt::format("{} is missing", what));
 }
 
+std::vector<double> numbersIn(std::string_view text) {
+  constexpr std::string_view kSeparators = " \t,";
+  std::vector<double> numbers;
+  for (std::size_t start = 0, end = 0; (start = text.find_first_not_of(kSeparators, end)) != std::string_view::npos;) {
+    end = std::min(text.size(), text.find_first_of(kSeparators, start));
+    if (!parseNumber(text.substr(start, end - start), numbers.emplace_back()) || !std::isfinite(numbers.back()))
+      return {};
+  }
+  return numbers;
+}
+
 }  // namespace pcl_copydetect

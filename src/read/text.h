@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 namespace pcl_copydetect {
 
@@ -32,6 +33,9 @@ inline bool parseNumber(std::string_view text, double& value, char decimal_point
       text.data(), end, value, fast_float::parse_options(fast_float::chars_format::general, decimal_point));
   return result.ec == std::errc() && result.ptr == end;
 }
+
+/// The finite numbers that blanks or commas separate; none if there is anything else.
+std::vector<double> numbersIn(std::string_view text);
 
 /// Walks through words and numbers. Its errors name the line.
 class TextCursor {

@@ -9,8 +9,7 @@ namespace {
 
 class Painter {
  public:
-  Painter(const Shape& shape, const Shape& other, const std::vector<Pose>& across, float far)
-      : shape_(shape), other_(other), across_(across), far_(far) {}
+  Painter(const Shape& shape, const SurfaceField& field, float far) : shape_(shape), field_(field), far_(far) {}
 
   std::uint32_t add(const Eigen::Vector3f& point) {
     display.mesh.vertices.push_back(point);
@@ -39,11 +38,7 @@ class Painter {
   /// From the shape's true surface, which a simplified triangle is a little off.
   float distanceAt(const Eigen::Vector3f& point) const {
     const std::optional<ClosestPoint> own = shape_.isMesh() ? shape_.closest(point, 0.1F) : std::nullopt;
-    float least = far_;
-    for (const Pose& pose : across_) {
-      if (const auto closest = other_.closest(pose * (own ? own->at : point), least)) least = closest->distance;
-    }
-    return least;
+    return field_(own ? own->at : point);
   }
 
   void push(Triangle t) {
@@ -63,8 +58,7 @@ class Painter {
   }
 
   const Shape& shape_;
-  const Shape& other_;
-  const std::vector<Pose>& across_;
+  const SurfaceField& field_;
   float far_;
   std::priority_queue<std::pair<float, Triangle>> queue_;
 };
@@ -73,7 +67,18 @@ class Painter {
 
 Display displayOf(const Shape& shape, const Shape& other, const std::vector<Pose>& across, float far,
                   std::size_t budget) {
-  Painter painter(shape, other, across, far);
+  const auto distance_to_other = [&](const Eigen::Vector3f& point) {
+    float least = far;
+    for (const Pose& pose : across) {
+      if (const auto closest = other.closest(pose * point, least)) least = closest->distance;
+    }
+    return least;
+  };
+  return displayOf(shape, distance_to_other, far, budget);
+}
+
+Display displayOf(const Shape& shape, const SurfaceField& field, float far, std::size_t budget) {
+  Painter painter(shape, field, far);
   std::vector<Triangle> triangles = simplified(shape.vertices(), shape.triangles(), budget * 2 / 3, 0.01F);
   if (triangles.size() > 2 * budget) triangles = clustered(shape.vertices(), triangles, 2 * budget);
   painter.display.simplified =

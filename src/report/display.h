@@ -20,6 +20,11 @@ struct Display {
 Display displayOf(const Shape& shape, const Shape& other, const std::vector<Pose>& across, float far,
                   std::size_t budget);
 
+using SurfaceField = std::function<float(const Eigen::Vector3f&)>;
+
+/// The same with any other value on the shape's surface in place of the distances. `far` is the size of its range.
+Display displayOf(const Shape& shape, const SurfaceField& field, float far, std::size_t budget);
+
 /// The turn that shows most of the surface within `near` of the other shape, with `up` along y and z towards the eye.
 Eigen::Matrix3f bestTurn(const Display& display, const Eigen::Vector3f& up, float near);
 

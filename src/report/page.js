@@ -1,19 +1,5 @@
 "use strict";
 
-// File names are set as text, never as markup.
-const byId = (id) => document.getElementById(id);
-const report = JSON.parse(byId("report").textContent);
-const shortName = (side) => side.name.split("/").pop();
-const percent = (share) => `${Math.round(100 * share)}%`;
-const rounded = (number) => Number(number.toPrecision(3)).toString();
-
-/** @param {string} tag @param {object} properties @param {...(Node|string)} children @returns {HTMLElement} */
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
-}
-
 /** @returns {string} */
 function labelOf(item) {
   if (item.match) return item.match.verdict;
@@ -72,19 +58,6 @@ function measuresOf({ match, candidate }) {
     ["Stretched", match.stretch.every((factor) => factor === 1) ? "no" : match.stretch.map(rounded).join(" × ")], ...regions];
 }
 
-/** @returns {[string, string, string?][]} */
-function filesOf(item, queryWord) {
-  return [["Model", item.model], [queryWord, item.query]].filter(([, side]) => side.name).flatMap(([word, side]) => [
-    [word, side.name],
-    ["SHA-256", side.sha256 || "not known", "hash"],
-    ["Content", side.triangles ? `${side.triangles.toLocaleString("en")} triangles` : `${(side.points || 0).toLocaleString("en")} points`]]);
-}
-
-function fillList(id, rows) {
-  byId(id).replaceChildren(...rows.flatMap(([term, value, className = ""]) => [element("dt", {}, term), element("dd", { className }, value)]));
-}
-
-let viewer = null;
 let shown = 0;
 
 function showPicture(item, index) {
@@ -97,16 +70,7 @@ function showPicture(item, index) {
   byId("places").hidden = !shapes.model.colours;
   byId("legend-middle").textContent = rounded(item.legend / 2);
   byId("legend-end").textContent = `${rounded(item.legend)} or more`;
-  byId("hint").textContent = "Drag to turn, scroll to zoom." +
-    (item.match && item.match.regions.length > 1 ? " The colours count all regions; the largest one sets the pose." : "") +
-    (shapes.model.simplified || shapes.query.simplified ? " The drawing is simplified." : "");
-  try {
-    viewer = viewer || new Viewer(byId("canvas"));
-    viewer.show(shapes, item.posed);
-    document.body.dataset.drawn = index;
-  } catch (error) {
-    byId("hint").textContent = "This browser cannot draw in 3D (WebGL is off)";
-  }
+  draw(shapes, index, item.posed, item.match && item.match.regions.length > 1 ? " The colours count all regions; the largest one sets the pose." : "");
 }
 
 function show(index) {
@@ -116,15 +80,10 @@ function show(index) {
   Object.assign(byId("badge"), { textContent: labelOf(item), className: `badge ${labelOf(item)}` });
   byId("headline").textContent = headline;
   byId("explanation").textContent = item.failure ? `${explanation} It cannot be drawn: ${item.failure}` : explanation;
-  byId("model-caption").textContent = `Model: ${shortName(item.model)}`;
-  byId("query-caption").textContent = `${queryWord}${item.posed ? ", aligned" : ""}: ${shortName(item.query)}`;
-  byId("overlay-caption").textContent = item.posed ? "Overlaid" : "Not fitted";
-  byId("query-key").textContent = queryWord.toLowerCase();
+  showCaptions(item, queryWord, item.posed);
   fillList("measures", measuresOf(item));
   fillList("files", filesOf(item, queryWord));
-  const transform = (item.match || item.candidate || {}).transform;
-  byId("pose").hidden = !transform;
-  byId("transform").textContent = (transform || []).map((number, i) => number.toPrecision(10).padStart(18) + (i % 4 === 3 ? "\n" : "")).join("");
+  showTransform((item.match || item.candidate || {}).transform);
   byId("caveat").textContent = item.match
     ? "This report compares shapes. It does not show who made either file, which came first, or whether its use was allowed. Anyone with files of these hashes can repeat the comparison with pcl_copydetect."
     : "";
@@ -150,8 +109,6 @@ function buildList() {
   byId("list").hidden = false;
 }
 
-document.title = byId("title").textContent = report.title;
-byId("version").textContent = `pcl_copydetect ${report.version}`;
 document.querySelector("#ramp i").style.background = `linear-gradient(to right, ${RAMP.map((colour) => `rgb(${colour})`)})`;
 if (report.items.length > 1) buildList();
 if (report.items.length > 0) show(0);

@@ -5,6 +5,8 @@ const RAMP = [[0, 128, 112], [70, 178, 162], [160, 212, 202], [226, 226, 230]];
 
 /** @typedef {{positions: string, distances: string, colours: string, corners: string, wide: boolean}} PackedShape */
 
+/** @typedef {{at: number[], normal: number[]}} Mark */
+
 /** Three panes that turn together: the model, the query, and one over the other. */
 class Viewer {
   /** @param {HTMLCanvasElement} canvas */
@@ -14,6 +16,7 @@ class Viewer {
     this.camera = new THREE.OrthographicCamera(-1.04, 1.04, 1.04, -1.04, -2, 2);
     this.turn = new THREE.Quaternion();
     this.scenes = [];
+    this.pins = [];
     canvas.onpointerdown = (event) => canvas.setPointerCapture(event.pointerId);
     canvas.onpointermove = (event) => {
       if (!canvas.hasPointerCapture(event.pointerId)) return;
@@ -57,8 +60,32 @@ class Viewer {
     return new THREE.Mesh(geometry, new THREE.MeshPhongMaterial({ ...look, ...surface }));
   }
 
-  /** @param {{model: PackedShape, query: PackedShape}} shapes @param {boolean} posed */
-  show(shapes, posed) {
+  /** A number that stands beside its place and points at it. @param {Mark} mark @param {number} index */
+  static pinOf(mark, index) {
+    const pen = Object.assign(document.createElement("canvas"), { width: 128, height: 128 }).getContext("2d");
+    Object.assign(pen, { lineWidth: 4, strokeStyle: "#1c2430", fillStyle: "#fff", font: "bold 40px sans-serif", textAlign: "center" });
+    pen.stroke(new Path2D("M2 126 L74 54"));
+    const disc = new Path2D();
+    disc.arc(94, 34, 30, 0, 2 * Math.PI);
+    pen.fill(disc);
+    pen.stroke(disc);
+    pen.fillStyle = pen.strokeStyle;
+    pen.fillText(index + 1, 94, 48);
+    const pin = new THREE.Sprite(new THREE.SpriteMaterial({ map: new THREE.CanvasTexture(pen.canvas), depthTest: false }));
+    pin.center.set(0, 0);
+    pin.position.fromArray(mark.at);
+    pin.userData.normal = new THREE.Vector3().fromArray(mark.normal);
+    return pin;
+  }
+
+  /** Turns the shapes so that a direction points at the eye, from a little aside. @param {number[]} normal */
+  face(normal) {
+    this.turn.setFromUnitVectors(new THREE.Vector3().fromArray(normal), new THREE.Vector3(0.2, 0.3, 1).normalize());
+    this.draw();
+  }
+
+  /** @param {{model: PackedShape, query: PackedShape}} shapes @param {boolean} posed @param {Mark[]} marks */
+  show(shapes, posed, marks) {
     for (const scene of this.scenes) scene.traverse((part) => part.geometry && part.geometry.dispose());
     const model = Viewer.geometryOf(shapes.model), query = Viewer.geometryOf(shapes.query);
     const byDistance = posed ? { vertexColors: THREE.VertexColors } : { color: 0xb0b8c4 };
@@ -73,9 +100,15 @@ class Viewer {
       for (const [geometry, look] of pane) group.add(Viewer.objectOf(geometry, look));
       return scene.add(group, light, new THREE.AmbientLight(0xffffff, 0.42));
     });
+    this.pins = this.scenes.slice(0, 2).flatMap((scene) => marks.map((mark, i) => {
+      const pin = Viewer.pinOf(mark, i);
+      scene.children[0].add(pin);
+      return pin;
+    }));
     this.turn.set(0, 0, 0, 1);
     this.camera.zoom = 1;
-    this.draw();
+    if (marks.length > 0 && marks[0].normal[2] < 0.5) this.face(marks[0].normal);
+    else this.draw();
   }
 
   draw() {
@@ -85,6 +118,10 @@ class Viewer {
     this.renderer.setSize(3 * side, side, false);
     this.renderer.setScissorTest(true);
     this.camera.updateProjectionMatrix();
+    for (const pin of this.pins) {
+      pin.scale.setScalar(0.26 / this.camera.zoom);
+      pin.material.opacity = pin.userData.normal.clone().applyQuaternion(this.turn).z < -0.1 ? 0.3 : 1;
+    }
     this.scenes.forEach((scene, i) => {
       scene.children[0].quaternion.copy(this.turn);
       this.renderer.setViewport(i * side, 0, side, side);

@@ -1,4 +1,5 @@
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <pcl_copydetect/attack.h>
 #include <pcl_copydetect/io.h>
 
@@ -28,6 +29,10 @@ std::string cellOf(const fs::path& path) {
   return '"' + boost::replace_all_copy(path.string(), "\"", "\"\"") + '"';
 }
 
+std::string cellOf(const Eigen::Affine3d& transform) {
+  return fmt::to_string(fmt::join(toJson(transform).get<std::vector<double>>(), " "));
+}
+
 /// A model's seeds come from its content, so that adding models to the folder changes no other copy.
 Made attackOne(const std::string& file, const fs::path& folder, const fs::path& output,
                const std::vector<Attack>& attacks, std::uint64_t seed) {
@@ -39,12 +44,13 @@ Made attackOne(const std::string& file, const fs::path& folder, const fs::path& 
                           fs::path(file).lexically_relative(folder).concat(name == "scan" ? ".pcd" : ".ply");
     try {
       const std::uint64_t own_seed = scramble(seed + std::stoull(model.sha256.substr(0, 15), nullptr, 16)) + i;
-      const Geometry attacked = withName(file, [&] { return attacks[i].apply(model, own_seed); });
+      const Attacked attacked = withName(file, [&] { return attacks[i].applyWithTruth(model, own_seed); });
       fs::create_directories((output / copy).parent_path());
-      writeGeometry(output / copy, attacked);
+      writeGeometry(output / copy, attacked.geometry);
       made.rows +=
-          fmt::format("{}\t{}\t{}\n", cellOf(copy),
-                      cellOf(fs::relative(fs::absolute(file).parent_path(), output) / fs::path(file).filename()), name);
+          fmt::format("{}\t{}\t{}{}\n", cellOf(copy),
+                      cellOf(fs::relative(fs::absolute(file).parent_path(), output) / fs::path(file).filename()), name,
+                      attacked.transform ? "\t" + cellOf(*attacked.transform) : "");
       ++made.count;
     } catch (const Error& error) {
       made.failures.emplace_back(error.what());
@@ -60,7 +66,9 @@ std::size_t buildSet(const fs::path& folder, const fs::path& output, const std::
   const std::vector<FoundFile> files = findFiles({folder.string()}, complain);
   if (files.empty()) throw Error(folder.string() + ": holds no models");
   fs::create_directories(output);
-  Made all{"query\tmodel\tattack\n", {}};
+  const bool scans =
+      std::any_of(attacks.begin(), attacks.end(), [](const Attack& own) { return own.name() == "scan"; });
+  Made all{scans ? "query\tmodel\tattack\ttransform\n" : "query\tmodel\tattack\n", {}};
   const auto work = [&](std::size_t i) {
     return unlessDoubtful(files[i], [&] { return attackOne(files[i].path, folder, output, attacks, seed); })
         .value_or(Made());
@@ -75,6 +83,17 @@ std::size_t buildSet(const fs::path& folder, const fs::path& output, const std::
   return all.count;
 }
 
+/// It has a true pose if one of the attacks is a scan, and no other moves the model.
+Attacked inTurn(Geometry model, const std::vector<Attack>& attacks, std::uint64_t seed) {
+  Attacked all{std::move(model), {}};
+  for (std::size_t i = 0; i < attacks.size(); ++i) {
+    Attacked next = attacks[i].applyWithTruth(all.geometry, scramble(seed) + i);
+    all = {std::move(next.geometry), next.transform ? next.transform : all.transform};
+  }
+  if (std::count_if(attacks.begin(), attacks.end(), std::not_fn(&Attack::keepsPlace)) > 1) all.transform.reset();
+  return all;
+}
+
 }  // namespace
 
 int attack(const Arguments& arguments) {
@@ -85,14 +104,14 @@ int attack(const Arguments& arguments) {
       "OUTPUT with the copies and a truth.tsv for `evaluate`.\n\n"
       "Attacks: crop-PERCENT, noise-PERCENT, quantise-BITS, smooth-ROUNDS, simplify-PERCENT, reorder,\n"
       "similarity, mirror, subdivide-loop, subdivide-midpoint, subdivide-sqrt3, split-PIECES,\n"
-      "graft-PERCENT, supports, base, assembly-PARTS, and scan (a depth frame).",
+      "graft-PERCENT, supports, base, assembly-PARTS, and scan (a depth frame, with its true pose).",
       "pcl_copydetect attack vase.stl disguised.obj --attack crop-30 --attack noise-0.5 --attack similarity");
   Arguments names;
   std::int64_t seed = 1;
   bool json = false;
   line.option("attack", "NAME", names, "an attack; may be repeated");
   line.option("seed", "N", seed, "another seed gives other copies (default 1)");
-  line.flag("json", json, "write the count as JSON");
+  line.flag("json", json, "write the count, and a single scan's true transform, as JSON");
   OutputFile output(line, "pcl_copydetect attack");
   const Arguments paths = line.parse(arguments, 2, 2);
   output.check(paths[1], {paths[0]});
@@ -103,16 +122,21 @@ int attack(const Arguments& arguments) {
     throw UsageError(error.what());
   }
   std::size_t count = 1;
+  std::optional<Eigen::Affine3d> truth;
   if (fs::is_directory(paths[0])) {
     count = buildSet(paths[0], paths[1], attacks.empty() ? hm25Attacks() : attacks, seed);
   } else {
     require(!attacks.empty(), "name at least one --attack");
-    Geometry geometry = readGeometry(paths[0]);
-    for (std::size_t i = 0; i < attacks.size(); ++i)
-      geometry = withName(paths[0], [&] { return attacks[i].apply(geometry, scramble(seed) + i); });
-    writeGeometry(paths[1], geometry, {}, output.note());
+    Geometry model = readGeometry(paths[0]);
+    const Attacked attacked = withName(paths[0], [&] { return inTurn(std::move(model), attacks, seed); });
+    writeGeometry(paths[1], attacked.geometry, {}, output.note());
+    truth = attacked.transform;
   }
-  json ? print(toLine({{"output", paths[1]}, {"files", count}})) : show(fmt::format("{}: {} written", paths[1], count));
+  Json result{{"output", paths[1]}, {"files", count}};
+  if (truth) result["transform"] = toJson(*truth);
+  json ? print(toLine(result))
+       : show(fmt::format("{}: {} written{}", paths[1], count,
+                          truth ? "; its transform to the model is " + cellOf(*truth) : ""));
   return kDone;
 }
 

@@ -14,6 +14,7 @@ int search(const Arguments& arguments);
 int dedup(const Arguments& arguments);
 int train(const Arguments& arguments);
 int identify(const Arguments& arguments);
+int inspect(const Arguments& arguments);
 int attack(const Arguments& arguments);
 int evaluate(const Arguments& arguments);
 int info(const Arguments& arguments);

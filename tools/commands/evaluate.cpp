@@ -28,11 +28,14 @@ Json asJson(const Evaluation& evaluation) {
                       {"tpr_curve", separation.true_rate.points},
                       {"fpr_curve", separation.false_rate.points}};
   }
-  for (const auto& [method, queries, quality] : evaluation.retrieval) {
+  for (const auto& [method, queries, quality, poses] : evaluation.retrieval) {
     retrieval[method] = {{"queries", queries},
                          {"map", quality.average_precision},
                          {"ndcg", quality.ndcg},
                          {"precision", quality.precisions}};
+    if (poses.queries > 0)
+      retrieval[method]["poses"] = {
+          {"queries", poses.queries}, {"right", poses.right}, {"median_error", poses.median_error}};
   }
   return {{"copies", copies}, {"retrieval", retrieval}};
 }
@@ -55,9 +58,13 @@ void showTables(const Evaluation& evaluation) {
   for (const auto& [method, by_attack, best] : evaluation.copies) {
     show(fmt::format("{:12}{:12.5g}{:8.4f}{:8.4f}", method, best.threshold, best.tpr, best.fpr));
   }
-  if (!evaluation.retrieval.empty()) print(fmt::format("\n{:12}{:>12}{:>8}{:>8}", "retriever", "scans", "MAP", "NDCG"));
-  for (const auto& [method, queries, quality] : evaluation.retrieval) {
-    show(fmt::format("{:12}{:12}{:8.3f}{:8.3f}", method, queries, quality.average_precision, quality.ndcg));
+  if (evaluation.retrieval.empty()) return;
+  const bool posed = evaluation.retrieval[0].poses.queries > 0;
+  print(fmt::format("\n{:12}{:>12}{:>8}{:>8}{}", "retriever", "scans", "MAP", "NDCG",
+                    posed ? "  right poses  median error" : ""));
+  for (const auto& [method, queries, quality, poses] : evaluation.retrieval) {
+    show(fmt::format("{:12}{:12}{:8.3f}{:8.3f}{}", method, queries, quality.average_precision, quality.ndcg,
+                     posed ? fmt::format("{:13.3f}{:14.3f}", poses.right, poses.median_error) : ""));
   }
 }
 
@@ -69,7 +76,7 @@ void save(const Evaluation& evaluation, const std::filesystem::path& folder) {
                 plotAsSvg(title, "threshold", {best.true_rate, best.false_rate}));
   }
   std::vector<Curve> curves;
-  for (const auto& [method, queries, quality] : evaluation.retrieval) {
+  for (const auto& [method, queries, quality, poses] : evaluation.retrieval) {
     Curve& curve = curves.emplace_back(Curve{method, {}});
     for (const double precision : quality.precisions)
       curve.points.push_back({static_cast<double>(curve.points.size()) / 10, precision});
@@ -84,9 +91,10 @@ int evaluate(const Arguments& arguments) {
   CommandLine line(
       "pcl_copydetect evaluate TRUTH [options]",
       "Measures the methods on labelled files. Each line of TRUTH has a query, its model (or - for none),\n"
-      "and optionally an attack and a category; `attack` writes such a file. Copies are ranked by default,\n"
-      "lr, kurt, corr and usc; scans by default, rtf and rtf-unary. The paper's measures run CPD on every\n"
-      "pair of a query and a model, so that their time grows with both numbers.",
+      "and optionally an attack, a category and a scan's true transform; `attack` writes such a file.\n"
+      "Copies are ranked by default, lr, kurt, corr and usc; scans by default, rtf and rtf-unary, whose poses\n"
+      "are scored too. The paper's measures run CPD on every pair of a query and a model, so that their time\n"
+      "grows with both numbers.",
       "pcl_copydetect evaluate set/truth.tsv --output figures/");
   EvaluationJob job;
   const Arguments known{"default", "lr", "kurt", "corr", "usc", "rtf", "rtf-unary"};

@@ -5,6 +5,7 @@
 
 #include "base/naming.h"
 #include "commands/commands.h"
+#include "common/camera_options.h"
 #include "common/output.h"
 #include "common/reporting.h"
 #include "jobs/batch.h"
@@ -38,10 +39,10 @@ void write(const std::string& query, const std::vector<SceneObject>& objects, bo
   }
 }
 
-void addToReport(Reporting& report, const Catalogue& catalogue, const std::string& file,
+void addToReport(Reporting& report, const Catalogue& catalogue, const std::string& file, const DepthOptions& depth,
                  const std::vector<SceneObject>& objects) {
   constexpr std::size_t kShown = 5;
-  if (objects.empty()) report.add({file, {}, Reporting::file(file), {}});
+  if (objects.empty()) report.add({file, {}, Reporting::file(file, depth), {}});
   for (std::size_t i = 0; i < objects.size(); ++i) {
     const auto points = std::make_shared<Geometry>(objects[i].points);
     const std::string heading = objects.size() == 1 ? file : fmt::format("Object {} in {}", i + 1, file);
@@ -67,6 +68,7 @@ int identify(const Arguments& arguments) {
   line.option("scale", "S", scale, "model units per scan unit: 1000 for models in mm and scans in m");
   line.flag("scene", scene, "remove the supporting plane, and identify each object on it");
   line.option("method", "NAME", method, "default, or the paper's retriever alone: rtf or rtf-unary");
+  const CameraOptions camera(line);
   Reporting report(line, true);
   line.flag("json", json, "write one JSON object a line");
   const Arguments paths = line.parse(arguments, 2, CommandLine::kMany);
@@ -77,15 +79,16 @@ int identify(const Arguments& arguments) {
   require(!line.given("scale") || (scale > 0 && std::isfinite(scale)), "--scale must be positive");
   const IdentifyOptions options{static_cast<std::size_t>(top), scale > 0 ? std::optional(scale) : std::nullopt,
                                 methods.at(method)};
+  const DepthOptions depth = camera.chosen();
 
   const Catalogue catalogue(paths[0]);
-  const std::vector<FoundFile> scans = findFiles({paths.begin() + 1, paths.end()}, complain);
+  const std::vector<FoundFile> scans = findFiles({paths.begin() + 1, paths.end()}, complain, DepthImages::kFind);
   if (scans.empty()) throw Error("no 3D files were found");
   report.check(paths, scans.size());
   if (catalogue.size() == 0) complain(paths[0] + ": holds no models");
   const Identifier identifier(catalogue, showProgress("training"));
   const auto identify_file = [&](const std::string& file) {
-    Geometry scan = readGeometry(file);
+    Geometry scan = readGeometry(file, depth);
     return withName(file, [&]() -> std::vector<SceneObject> {
       if (scene) return identifier.identifyScene(scan, options);
       std::vector<Candidate> candidates = identifier.identify(scan, options);
@@ -100,7 +103,7 @@ int identify(const Arguments& arguments) {
     if (!objects) return;
     judged = true;
     write(scans[i].path, *objects, scene, json);
-    if (report.wanted()) addToReport(report, catalogue, scans[i].path, *objects);
+    if (report.wanted()) addToReport(report, catalogue, scans[i].path, depth, *objects);
   };
   runBatch(scans.size(), work, deliver, complain, showProgress("identifying"));
   if (!judged) complain("no scan could be judged");

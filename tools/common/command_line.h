@@ -10,7 +10,7 @@ namespace pcl_copydetect::tools {
 
 using Arguments = std::vector<std::string>;
 
-enum ExitStatus : int { kDone = 0, kBadInput = 1, kWrongUsage = 2, kCopyFound = 3 };
+enum ExitStatus : int { kDone = 0, kBadInput = 1, kWrongUsage = 2, kCopyFound = 3, kNotPassed = kCopyFound };
 
 class UsageError : public std::runtime_error {
  public:

@@ -37,8 +37,16 @@ void Reporting::add(ReportItem item) {
 }
 
 void Reporting::write(const std::string& title) const {
-  if (!file_.empty()) replaceFile(file_, reportPage(title, items_, showProgress("drawing the report")));
-  if (!aligned_.empty()) saveAligned();
+  writePage([&] { return reportPage(title, items_, showProgress("drawing the report")); });
+  if (wantsAligned()) saveAligned();
+}
+
+void Reporting::writePage(const std::function<std::string()>& page) const {
+  if (!file_.empty()) replaceFile(file_, page());
+}
+
+void Reporting::writeAligned(const Geometry& aligned, const std::vector<PointField>& fields) const {
+  if (aligned_file_) writeGeometry(aligned_, aligned, fields, aligned_file_->note());
 }
 
 /// The objects of a scene stay together, where the first lies on its model. Each has the distances to its own.
@@ -62,12 +70,11 @@ void Reporting::saveAligned() const {
     objects.values.resize(distances.values.size(), number);
   }
   if (!onto_first) return tell(aligned_ + ": was not written, since there is no match to align with");
-  writeGeometry(aligned_, whole, number > 1 ? std::vector{distances, objects} : std::vector{distances},
-                aligned_file_->note());
+  writeAligned(whole, number > 1 ? std::vector{distances, objects} : std::vector{distances});
 }
 
-ReportShape Reporting::file(const std::string& path) {
-  return {path, [path] { return readGeometry(path); }};
+ReportShape Reporting::file(const std::string& path, const DepthOptions& depth) {
+  return {path, [path, depth] { return readGeometry(path, depth); }};
 }
 
 }  // namespace pcl_copydetect::tools

@@ -17,7 +17,12 @@ class Reporting {
   void add(ReportItem item);
   void write(const std::string& title) const;
 
-  static ReportShape file(const std::string& path);
+  /// For a command whose result is no list of findings. The page is made only if it is wanted.
+  void writePage(const std::function<std::string()>& page) const;
+  bool wantsAligned() const { return !aligned_.empty(); }
+  void writeAligned(const Geometry& aligned, const std::vector<PointField>& fields) const;
+
+  static ReportShape file(const std::string& path, const DepthOptions& depth = {});
 
  private:
   void saveAligned() const;

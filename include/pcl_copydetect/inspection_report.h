@@ -1,0 +1,15 @@
+#pragma once
+
+#include <pcl_copydetect/inspect.h>
+
+// An inspection for programs and for people. These functions are in the target pcl_copydetect::io.
+namespace pcl_copydetect {
+
+/// One JSON object, as `inspect --json` writes it.
+std::string toJsonLine(const std::string& model_name, const std::string& scan_name, const Inspection& inspection);
+
+/// One HTML page that needs nothing else: the verdict, the defects, and both shapes in 3D, coloured by deviation.
+std::string reportPage(const std::string& model_name, const Geometry& model, const std::string& scan_name,
+                       const Geometry& scan, const Inspection& inspection);
+
+}  // namespace pcl_copydetect

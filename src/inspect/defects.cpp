@@ -1,0 +1,96 @@
+#include "inspect/defects.h"
+
+#include <map>
+
+namespace pcl_copydetect {
+namespace {
+
+using Members = std::vector<std::uint32_t>;
+
+/// The points that are out of tolerance, in groups that hang together and deviate to one side.
+std::vector<Members> patchesOutOf(const DeviationField& field, float tolerance) {
+  const auto excess = [&](std::uint32_t i) {
+    return field.stray[i] ? -INFINITY : std::abs(field.deviations[i]) - resolutionOf(tolerance, field.errors[i]);
+  };
+  // Noise frays a patch's rim, so points that are nearly out still join it up.
+  const auto joins = [&](std::uint32_t i) { return excess(i) > -2 * field.errors[i]; };
+  std::vector<std::uint32_t> parents(field.feet.size());
+  std::iota(parents.begin(), parents.end(), 0);
+  const auto root_of = [&](std::uint32_t i) {
+    while (parents[i] != i) i = parents[i] = parents[parents[i]];
+    return i;
+  };
+  for (std::uint32_t i = 0; i < parents.size(); ++i) {
+    if (!joins(i)) continue;
+    for (const std::uint32_t other : field.neighbours[i]) {
+      if (joins(other) && field.deviations[i] * field.deviations[other] > 0) parents[root_of(other)] = root_of(i);
+    }
+  }
+  std::map<std::uint32_t, Members> by_root;
+  for (std::uint32_t i = 0; i < parents.size(); ++i) {
+    if (excess(i) > 0) by_root[root_of(i)].push_back(i);
+  }
+  std::vector<Members> patches;
+  for (auto& [root, members] : by_root) patches.push_back(std::move(members));
+  return patches;
+}
+
+/// Whether the patch as a whole exceeds the tolerance by more than its noise would.
+bool isSignificant(const DeviationField& field, const Members& patch, float tolerance) {
+  // Fewer could not outvote their neighbours, and are strays that happen to agree.
+  constexpr std::size_t kFewest = std::tuple_size_v<DeviationField::Neighbours> / 2 + 1;
+  constexpr double kStandardErrors = 3;
+  double excess = 0, raw_variance = 0, errors = 0;
+  for (const std::uint32_t i : patch) {
+    excess += std::abs(field.deviations[i]) - tolerance;
+    raw_variance += field.noises[i] * field.noises[i];
+    errors += field.errors[i];
+  }
+  // Within the reach of the averaging, the errors are one and the same.
+  return patch.size() >= kFewest && excess > kStandardErrors * std::min(errors, std::sqrt(raw_variance));
+}
+
+/// The surface that a point has to itself: a share of the disc that its neighbours fill.
+float areaAround(const PointTree& scan, std::uint32_t index, float noise) {
+  std::array<Neighbour, 25> near{};
+  const std::size_t found = scan.nearest(scan.point(index), kFarAway, near.data(), near.size());
+  const float radius2 = near[found - 1].distance2;
+  return static_cast<float>(M_PI) * std::max(radius2 - 2 * noise * noise, radius2 / 2) / static_cast<float>(found - 1);
+}
+
+Defect defectOf(const DeviationField& field, const PointTree& scan, const Members& patch) {
+  constexpr std::size_t kAreaSamples = 1000;
+  Defect defect;
+  Eigen::Vector4d centre = Eigen::Vector4d::Zero();
+  Eigen::Vector3d normal = Eigen::Vector3d::Zero();
+  for (const std::uint32_t i : patch) {
+    if (std::abs(field.deviations[i]) > std::abs(defect.deviation)) defect.deviation = field.deviations[i];
+    centre += std::abs(field.deviations[i]) * field.feet[i].at.cast<double>().homogeneous().eval();
+    normal += field.feet[i].normal.cast<double>();
+  }
+  defect.centre = centre.hnormalized();
+  defect.normal = normal.normalized();
+  const std::size_t count = std::min(kAreaSamples, patch.size());
+  for (std::size_t k = 0; k < count; ++k) defect.area += areaAround(scan, patch[k * patch.size() / count], field.noise);
+  defect.area *= static_cast<double>(patch.size()) / static_cast<double>(count);
+  return defect;
+}
+
+}  // namespace
+
+std::vector<Defect> defectsIn(const DeviationField& field, float tolerance) {
+  std::vector<Members> patches = patchesOutOf(field, tolerance);
+  const auto is_noise = [&](const Members& patch) { return !isSignificant(field, patch, tolerance); };
+  patches.erase(std::remove_if(patches.begin(), patches.end(), is_noise), patches.end());
+  if (patches.empty()) return {};
+  Points points;
+  for (const Foot& foot : field.feet) points.emplace_back(foot.at + foot.deviation * foot.normal);
+  const PointTree scan(points);
+  std::vector<Defect> defects(patches.size());
+  parallelFor(patches.size(), [&](std::size_t i) { defects[i] = defectOf(field, scan, patches[i]); });
+  std::stable_sort(defects.begin(), defects.end(),
+                   [](const Defect& a, const Defect& b) { return std::abs(a.deviation) > std::abs(b.deviation); });
+  return defects;
+}
+
+}  // namespace pcl_copydetect

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <memory>
+
+#include "inspect/incidence.h"
+#include "inspect/orientation.h"
+#include "spatial/point_tree.h"
+#include "spatial/triangle_tree.h"
+
+namespace pcl_copydetect {
+
+/// The place on the model from which a point is measured.
+struct Foot {
+  /// The point is `at + deviation * normal`, and the normal leads outward.
+  Eigen::Vector3f at, normal;
+  float deviation;
+  bool two_sided;
+
+  bool facesAwayFrom(const Eigen::Vector3f& sensor) const;
+};
+
+/// The model's surface, with exact signed distances to it.
+class Nominal {
+ public:
+  explicit Nominal(const OrientedMesh& mesh);
+  Nominal(const Nominal&) = delete;
+  Nominal& operator=(const Nominal&) = delete;
+
+  Foot footOf(const Eigen::Vector3f& point) const;
+
+  /// The triangles that face a sensor; null if none does.
+  std::unique_ptr<Nominal> facing(const Eigen::Vector3f& sensor) const;
+
+ private:
+  std::uint32_t triangleOf(const TriangleHit& hit) const;
+  Eigen::Vector3f pseudonormalAt(const Eigen::Vector3f& place, const Triangle& triangle) const;
+
+  /// With its triangles in the order of `centroids_`.
+  OrientedMesh mesh_;
+  PointTree centroids_;
+  Incidence incidence_;
+  TriangleTree tree_;
+  bool has_sheets_;
+};
+
+/// Measures a scan's points. Those of a single view are measured from surface that faces the sensor, so that a dent
+/// deeper than half a wall is not taken for a bump on the wall's far side.
+class Gauge {
+ public:
+  explicit Gauge(const Nominal& whole) : whole_(&whole) {}
+  Gauge(const Nominal& whole, const Eigen::Vector3f& sensor)
+      : whole_(&whole), front_(whole.facing(sensor)), sensor_(sensor) {}
+
+  /// For the points moved by `pose`.
+  std::vector<Foot> feetOf(const Points& points, const Eigen::AffineCompact3f& pose) const;
+
+ private:
+  const Nominal* whole_;
+  std::unique_ptr<Nominal> front_;
+  Eigen::Vector3f sensor_ = Eigen::Vector3f::Zero();
+};
+
+/// The magnitude that `share` of the deviations stay within.
+float deviationQuantile(const std::vector<Foot>& feet, double share);
+
+}  // namespace pcl_copydetect

@@ -1,0 +1,201 @@
+#include "inspect/placement.h"
+
+#include "align/pose_search.h"
+#include "base/random.h"
+#include "base/statistics.h"
+#include "inspect/exact_fit.h"
+#include "inspect/rigid_guesses.h"
+#include "scan/candidates.h"
+#include "spatial/voxels.h"
+
+namespace pcl_copydetect {
+namespace {
+
+// In the radius of the smaller of the two: how far a rough pose may be off, how far a poor part may lie from its
+// model, and the distance from which one misfit is as bad as another.
+constexpr float kRoughError = 0.08F, kNear = 0.03F, kFar = 0.1F;
+/// The share of a scan that must be near the model to be a scan of it.
+constexpr float kLeastNear = 0.85F;
+
+/// The scan evenly thinned, with less noise in its normals. Its coordinates are those of the scan's frame.
+Geometry evened(const Scan& scan) {
+  Geometry cloud;
+  for (const Eigen::Vector3f& mean : Voxels(scan.points, 0.05F).means(scan.points))
+    cloud.points.emplace_back(mean.cast<double>());
+  return cloud;
+}
+
+struct Trial {
+  Pose pose = Pose::Identity();
+  float cost = INFINITY;
+};
+
+class Placer {
+ public:
+  Placer(const Described& model, const Nominal& nominal, const Scan& scan, std::optional<Eigen::Vector3f> sensor,
+         float tolerance)
+      : model_(model),
+        nominal_(nominal),
+        whole_(nominal),
+        scan_(scan),
+        sensor_(std::move(sensor)),
+        tolerance_(tolerance),
+        rough_(evened(scan)),
+        to_rough_(rough_.frame().outward().inverse().cast<float>()),
+        points_(scan.points) {
+    Random(0).shuffle(points_);
+    if (sensor_) drawn_ = compacted(model.vertices(), simplified(model.vertices(), model.triangles(), 6000, 0.002F));
+  }
+
+  Placement run(double scale) const {
+    Pose pose = search(static_cast<float>(scale * scan_.frame.radius / model_.frame().radius));
+    if (shareNear(pose) < kLeastNear) return {pose, Gauge(nominal_), false, sizeThatFits(pose)};
+    Gauge gauge = gaugeAt(pose);
+    const std::optional<double> size = betterSize(gauge, pose);
+    // A part that has shrunk deviates everywhere, and is not to be laid on its largest face as if the rest were dents.
+    const float narrowest =
+        std::max(closeAt(pose), 4 * scaleOf(pose) * std::abs(1 - static_cast<float>(size.value_or(1))));
+    pose = ExactFit{12, 0, narrowest}(gauge, points_, pose);
+    return {pose, std::move(gauge), true, size};
+  }
+
+ private:
+  Points first(std::size_t count) const {
+    return {points_.begin(), points_.begin() + static_cast<std::ptrdiff_t>(std::min(count, points_.size()))};
+  }
+
+  float noiseAt(const Pose& pose) const {
+    return scan_.viewpoints[0].noise / scaleOf(scan_.viewpoints[0].inward) * scaleOf(pose);
+  }
+  /// The deviation up to which a point is simply on the model.
+  float closeAt(const Pose& pose) const {
+    return std::clamp(std::max(tolerance_, 3 * noiseAt(pose)), 1e-4F * unitOf(pose), kNear * unitOf(pose));
+  }
+
+  float shareNear(const Pose& pose) const {
+    const float near = std::clamp(std::max(tolerance_, 5 * noiseAt(pose)), kNear * unitOf(pose), kFar * unitOf(pose));
+    const std::vector<Foot> feet = whole_.feetOf(first(2048), pose);
+    const auto is_near = [&](const Foot& foot) { return std::abs(foot.deviation) < near; };
+    return shareOf(std::count_if(feet.begin(), feet.end(), is_near), feet.size());
+  }
+
+  /// From 0 if the points lie on the model, where the sensor can see them, to 1 if none is near it.
+  float misfit(const Points& points, const Pose& pose) const {
+    const float close = closeAt(pose), far = kFar * unitOf(pose);
+    const auto cost_of = [&](float distance) { return std::log1p(distance * distance / (close * close)); };
+    float sum = 0;
+    for (const Foot& foot : whole_.feetOf(points, pose)) {
+      const bool unseen = sensor_ && !foot.two_sided && foot.facesAwayFrom(pose * *sensor_);
+      sum += cost_of(std::min(far, std::abs(foot.deviation) + (unseen ? close : 0)));
+    }
+    return shareOf(sum / cost_of(far), points.size());
+  }
+
+  /// A charge for surface that the sensor should have seen and did not. It is small, since that may have been hidden.
+  float freeSpaceCost(const Pose& pose) const {
+    if (!sensor_) return 0;
+    const Viewpoint& view = scan_.viewpoints[0];
+    const FitEffort look{false, 1, kRoughError};
+    return 0.05F * std::max(0.0F, fitted(drawn_, view, view.inward * pose.inverse(), look, true).missing - 0.05F);
+  }
+
+  Pose settled(const Pose& pose, std::size_t points, int steps, Freedom freedom = Freedom::kRigid) const {
+    return ExactFit{steps, kRoughError * unitOf(pose), closeAt(pose), freedom}(whole_, first(points), pose);
+  }
+
+  /// Settles all the poses on a few points, and judges the most promising by `witnesses` in full.
+  void tryPoses(std::vector<Pose> poses, const Points& witnesses, Trial& best) const {
+    constexpr std::size_t kFinalists = 4;
+    std::vector<float> merits(poses.size());
+    parallelFor(poses.size(), [&](std::size_t i) {
+      poses[i] = settled(poses[i] * to_rough_, 192, 5);
+      merits[i] = -misfit(witnesses, poses[i]) - freeSpaceCost(poses[i]);
+    });
+    for (const Pose& start : reordered(poses, bestOf(merits, kFinalists))) {
+      const Pose pose = settled(start, 2048, 12);
+      const float cost = misfit(first(8192), pose) + freeSpaceCost(pose);
+      if (cost < best.cost) best = {pose, cost};
+    }
+  }
+
+  Pose search(float scale) const {
+    Trial best{Pose(Eigen::Scaling(scale, scale, scale))};
+    tryPoses(rigidGuesses(model_, rough_, scale / scaleOf(to_rough_)), first(1024), best);
+    // The wrong way round, a nearly symmetric part shows its own features as defects. They tell which way is right.
+    const Points points = first(8192);
+    const std::vector<Foot> feet = whole_.feetOf(points, best.pose);
+    Points witnesses;
+    for (std::size_t i = 0; i < points.size() && witnesses.size() < 256; ++i) {
+      if (std::abs(feet[i].deviation) > closeAt(best.pose)) witnesses.push_back(points[i]);
+    }
+    if (witnesses.empty()) return best.pose;
+    for (const Eigen::Vector3f& point : first(256)) witnesses.push_back(point);
+    tryPoses(turnedAlike(model_, rough_, best.pose * to_rough_.inverse()), witnesses, best);
+    return best.pose;
+  }
+
+  /// A fused scan of a thin part can pass for a single view, until it is measured as one.
+  Gauge gaugeAt(Pose& pose) const {
+    if (!sensor_) return Gauge(nominal_);
+    Gauge front(nominal_, pose * *sensor_);
+    const Points points = first(2048);
+    const Pose moved = ExactFit{8, 0, closeAt(pose)}(front, points, pose);
+    if (deviationQuantile(front.feetOf(points, moved), 0.9) >
+        std::max(closeAt(pose), 2 * deviationQuantile(whole_.feetOf(points, pose), 0.9))) {
+      return Gauge(nominal_);
+    }
+    pose = moved;
+    return front;
+  }
+
+  std::optional<double> betterSize(const Gauge& gauge, const Pose& rigid) const {
+    const Points points = first(2048);
+    const Pose resized = ExactFit{8, kNear * unitOf(rigid), closeAt(rigid), Freedom::kSimilarity}(gauge, points, rigid);
+    const auto spread = [&](const Pose& pose) { return deviationQuantile(gauge.feetOf(points, pose), 0.75); };
+    if (spread(resized) > 0.9F * spread(rigid) - 1e-5F) return std::nullopt;
+    return scaleOf(rigid) / scaleOf(resized);
+  }
+
+  /// For a scan that does not fit as it is: what `compare` and `identify` make of it at a free scale.
+  std::optional<double> sizeThatFits(const Pose& rigid) const {
+    std::vector<Pose> poses{rigid,
+                            poseOf(model_, rough_, alignWholes(model_, rough_).hypothesis.transform) * to_rough_};
+    if (!scan_.fused) {
+      std::vector<SpinPatch> unused;
+      const std::vector<ModelViews> views{ModelViews(model_, unused)};
+      for (const ModelFit& fit : ViewSearch(scan_, views, {0}, std::nullopt).run({0}))
+        poses.push_back(fit.pose.inverse() * scan_.viewpoints[fit.viewpoint].inward);
+    }
+    Trial best;
+    for (const Pose& start : poses) {
+      const Pose pose = settled(start, 1024, 12, Freedom::kSimilarity);
+      if (const float cost = 1 - shareNear(pose); cost < best.cost) best = {pose, cost};
+    }
+    const double size = scaleOf(rigid) / scaleOf(best.pose);
+    // With one more freedom, it has to fit better.
+    if (best.cost > (1 - kLeastNear) / 3 || std::abs(size - 1) < kNear / 2) return std::nullopt;
+    return size;
+  }
+
+  const Described& model_;
+  const Nominal& nominal_;
+  Gauge whole_;
+  const Scan& scan_;
+  std::optional<Eigen::Vector3f> sensor_;
+  float tolerance_;
+  Described rough_;
+  /// From the scan's frame to that of `rough_`.
+  Pose to_rough_;
+  /// Shuffled, so that every prefix is a fair sample.
+  Points points_;
+  Mesh drawn_;
+};
+
+}  // namespace
+
+Placement placed(const Described& model, const Nominal& nominal, const Scan& scan,
+                 const std::optional<Eigen::Vector3f>& sensor, double scale, float tolerance) {
+  return Placer(model, nominal, scan, sensor, tolerance).run(scale);
+}
+
+}  // namespace pcl_copydetect
