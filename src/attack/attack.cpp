@@ -57,7 +57,7 @@ Geometry Attack::apply(const Geometry& geometry, std::uint64_t seed) const {
 bool Attack::keepsPlace() const {
   constexpr std::array kMoving{edits::similarity, edits::mirror, edits::split, edits::graft, edits::assembly};
   const auto edit = kKinds[kind_].edit;
-  return edit != nullptr && std::find(kMoving.begin(), kMoving.end(), edit) == kMoving.end();
+  return edit != nullptr && !std::ranges::contains(kMoving, edit);
 }
 
 Attacked Attack::applyWithTruth(const Geometry& geometry, std::uint64_t seed) const {

@@ -21,7 +21,7 @@ fs::path cameraFileOf(const fs::path& image) {
   constexpr std::string_view kDepth = "depth";
   const fs::path folder = fs::absolute(image).lexically_normal().parent_path(), scene = folder.parent_path();
   std::vector<fs::path> places{folder / "scene_camera.json", folder / "camera.json"};
-  if (const std::string name = folder.filename(); name.rfind(kDepth, 0) == 0) {
+  if (const std::string name = folder.filename(); name.starts_with(kDepth)) {
     const std::string ending = name.substr(kDepth.size()) + ".json";
     places.insert(places.end(), {scene / ("scene_camera" + ending), scene / ("camera" + ending),
                                  scene.parent_path().parent_path() / ("camera" + ending)});
@@ -47,7 +47,7 @@ Intrinsics intrinsicsIn(const json& entry) {
       k[6] != 0 || k[7] != 0 || k[8] != 1) {
     throw Error("cam_K must be the nine numbers of a camera matrix, row by row");
   }
-  return {k[0], k[4], k[2], k[5], k[1]};
+  return {.fx = k[0], .fy = k[4], .cx = k[2], .cy = k[5], .skew = k[1]};
 }
 
 /// A file is either one camera, or one for each image by its number.

@@ -39,7 +39,7 @@ std::uint64_t wordAt(std::string_view bytes, std::size_t place) {
 }
 
 bool startsLikePng(std::string_view start) {
-  return start.size() > kColourAt && start.substr(0, kSignature.size()) == kSignature && start.substr(12, 4) == "IHDR";
+  return start.size() > kColourAt && start.starts_with(kSignature) && start.substr(12, 4) == "IHDR";
 }
 
 /// stb checks no sums, and a damaged image would give wrong depths.
@@ -57,7 +57,7 @@ void checkChunks(std::string_view bytes) {
 }
 
 void checkImage(std::string_view bytes) {
-  if (bytes.substr(0, kSignature.size()) != kSignature.substr(0, bytes.size())) throw Error("is not a PNG file");
+  if (!kSignature.starts_with(bytes.substr(0, kSignature.size()))) throw Error("is not a PNG file");
   if (!startsLikePng(bytes)) throw Error("is truncated: it has no header");
   if (!startsLikeDepthPng(bytes)) {
     const char colour = bytes[kColourAt];

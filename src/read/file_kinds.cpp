@@ -46,7 +46,7 @@ const Known* knownAs(const fs::path& file) {
     add("csv tsv txt", {parseTextCloud}, FileKind::kText);
     add("gltf glb dae fbx", {nullptr, "scene"});
     add("step stp", {nullptr, "step"});
-    add("png", {nullptr, nullptr, nullptr, true}, FileKind::kOther);
+    add("png", {.is_depth_image = true}, FileKind::kOther);
     add("las laz e57 ptx xyzn xyzrgb splat vtk vtp vtu drc", unread("convert it to PLY with CloudCompare or MeshLab"));
     add("blend usd usdz usdc usda 3ds max ma mb c4d ztl zpr lwo skp wrl vrml x3d amf abc vrm u3d ifc vox model",
         unread("export it as OBJ or glTF from Blender or the program that made it"));

@@ -32,6 +32,20 @@ TEST(Attacks, DoWhatTheirNamesSay) {
     EXPECT_NEAR((point - Eigen::Vector3d(0, 0, 0.8)).norm(), 0.125, 0.008);
 }
 
+TEST(Attacks, AScansTransformLaysItOnItsModel) {
+  const Eigen::Vector3d sides(60, 40, 20);
+  const Eigen::Affine3d placed = randomPose(1);
+  const auto [frame, transform] = Attack("scan").applyWithTruth(transformed(samples::box(sides), placed), 1);
+  ASSERT_TRUE(transform);
+  const Eigen::Affine3d onto_box = placed.inverse() * transform.value_or(Eigen::Affine3d::Identity());
+  double sum = 0;
+  for (const Eigen::Vector3d& point : frame.points)
+    sum += std::abs(((onto_box * point).cwiseAbs() - sides / 2).maxCoeff());
+  // The sensor's noise is 0.5% of the diagonal.
+  EXPECT_LT(sum / frame.points.size(), 0.005 * sides.norm());
+  EXPECT_FALSE(Attack("noise-1").applyWithTruth(samples::box(sides), 1).transform);
+}
+
 TEST(Attacks, CutAndBuildWithoutLosingSurface) {
   const Geometry ball = samples::ball(48);
   const auto after = [&](const char* name) { return Attack(name).apply(ball, 1); };

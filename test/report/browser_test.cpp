@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include "support/block.h"
 #include "support/deformers.h"
 #include "support/process.h"
 
@@ -47,6 +48,16 @@ TEST_F(Reports, SayWhenTheDrawingIsSimplified) {
     ASSERT_EQ(run("compare a.ply a.ply --report a.html").status, 0);
     EXPECT_EQ(shownBy("a.html").find("drawing is simplified") != std::string::npos, fineness == 160);
   }
+}
+
+TEST_F(Reports, ShowAnInspectionWithItsScaleAndDefects) {
+  const std::string name = "<img src=x onerror=document.write(1)><!--<script>.pcd";
+  save("model.stl", block::model());
+  save(name, block::frame(block::camera(), 0.1, block::Bump{.height = -2}));
+  ASSERT_EQ(run("inspect model.stl '" + name + "' --scale 1000 --tolerance 0.5 --report a.html").status, 3);
+  EXPECT_THAT(shownBy("a.html"),
+              AllOf(HasSubstr("data-drawn"), HasSubstr("&lt;script&gt;.pcd deviates from model.stl"),
+                    HasSubstr(">+0.5<"), HasSubstr("<td>missing material</td>"), Not(HasSubstr("<img src=x"))));
 }
 
 TEST_F(Reports, ListWhatEachCommandFinds) {

@@ -18,7 +18,7 @@ std::vector<std::set<std::string>> groupsOf(const Finished& finished) {
 
 TEST_F(Commands, EveryHelpHasAnExample) {
   for (const std::string command : {"", "compare", "index", "list", "remove", "merge", "search", "dedup", "train",
-                                    "identify", "info", "attack", "evaluate"}) {
+                                    "identify", "inspect", "info", "attack", "evaluate"}) {
     EXPECT_THAT(run(command + " --help").out, HasSubstr("Example:\n  pcl_copydetect " + command));
   }
   for (const std::string tool : {"pcl_cpd", "pcl_sisi_estimation", "pcl_usc_estimation", "pcl_hem_downsample"}) {

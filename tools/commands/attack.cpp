@@ -67,7 +67,7 @@ std::size_t buildSet(const fs::path& folder, const fs::path& output, const std::
   if (files.empty()) throw Error(folder.string() + ": holds no models");
   fs::create_directories(output);
   const bool scans =
-      std::any_of(attacks.begin(), attacks.end(), [](const Attack& own) { return own.name() == "scan"; });
+      std::ranges::contains(attacks, "scan", &Attack::name);
   Made all{scans ? "query\tmodel\tattack\ttransform\n" : "query\tmodel\tattack\n", {}};
   const auto work = [&](std::size_t i) {
     return unlessDoubtful(files[i], [&] { return attackOne(files[i].path, folder, output, attacks, seed); })
@@ -90,7 +90,7 @@ Attacked inTurn(Geometry model, const std::vector<Attack>& attacks, std::uint64_
     Attacked next = attacks[i].applyWithTruth(all.geometry, scramble(seed) + i);
     all = {std::move(next.geometry), next.transform ? next.transform : all.transform};
   }
-  if (std::count_if(attacks.begin(), attacks.end(), std::not_fn(&Attack::keepsPlace)) > 1) all.transform.reset();
+  if (std::ranges::count_if(attacks, std::not_fn(&Attack::keepsPlace)) > 1) all.transform.reset();
   return all;
 }
 

@@ -21,7 +21,7 @@ DepthOptions CameraOptions::chosen() const {
     const std::vector<double> numbers = numbersIn(intrinsics_);
     require(numbers.size() == 4 && numbers[0] > 0 && numbers[1] > 0,
             "--intrinsics takes FX,FY,CX,CY, with positive focal lengths");
-    options.intrinsics = {numbers[0], numbers[1], numbers[2], numbers[3]};
+    options.intrinsics = {.fx = numbers[0], .fy = numbers[1], .cx = numbers[2], .cy = numbers[3]};
   }
   return options;
 }
