@@ -1,6 +1,8 @@
 #include "inspect/defects.h"
 
 #include <map>
+#include <numbers>
+#include <ranges>
 
 namespace pcl_copydetect {
 namespace {
@@ -30,9 +32,7 @@ std::vector<Members> patchesOutOf(const DeviationField& field, float tolerance) 
   for (std::uint32_t i = 0; i < parents.size(); ++i) {
     if (excess(i) > 0) by_root[root_of(i)].push_back(i);
   }
-  std::vector<Members> patches;
-  for (auto& [root, members] : by_root) patches.push_back(std::move(members));
-  return patches;
+  return by_root | std::views::values | std::views::as_rvalue | std::ranges::to<std::vector>();
 }
 
 /// Whether the patch as a whole exceeds the tolerance by more than its noise would.
@@ -50,12 +50,19 @@ bool isSignificant(const DeviationField& field, const Members& patch, float tole
   return patch.size() >= kFewest && excess > kStandardErrors * std::min(errors, std::sqrt(raw_variance));
 }
 
-/// The surface that a point has to itself: a share of the disc that its neighbours fill.
-float areaAround(const PointTree& scan, std::uint32_t index, float noise) {
-  std::array<Neighbour, 25> near{};
+/// The surface that a point has to itself: a share of the ellipse that its neighbours fill. Unlike a disc, that also
+/// holds at a patch's rim and on a slope.
+float areaAround(const PointTree& scan, std::uint32_t index) {
+  constexpr int kCount = 25;
+  std::array<Neighbour, kCount> near{};
   const std::size_t found = scan.nearest(scan.point(index), kFarAway, near.data(), near.size());
-  const float radius2 = near[found - 1].distance2;
-  return static_cast<float>(M_PI) * std::max(radius2 - 2 * noise * noise, radius2 / 2) / static_cast<float>(found - 1);
+  Eigen::Matrix<float, 3, Eigen::Dynamic, Eigen::ColMajor, 3, kCount> offsets(3, found);
+  for (Eigen::Index k = 0; k < offsets.cols(); ++k) offsets.col(k) = scan.point(near[k].index);
+  offsets.colwise() -= offsets.rowwise().mean().eval();
+  const Eigen::Matrix3f covariance = offsets.lazyProduct(offsets.transpose()) / static_cast<float>(found - 1);
+  // On a surface, this invariant is the product of the two principal variances.
+  const float product = std::max(0.0F, covariance.trace() * covariance.trace() - covariance.squaredNorm()) / 2;
+  return 4 * std::numbers::pi_v<float> * std::sqrt(product) / static_cast<float>(found);
 }
 
 Defect defectOf(const DeviationField& field, const PointTree& scan, const Members& patch) {
@@ -71,7 +78,7 @@ Defect defectOf(const DeviationField& field, const PointTree& scan, const Member
   defect.centre = centre.hnormalized();
   defect.normal = normal.normalized();
   const std::size_t count = std::min(kAreaSamples, patch.size());
-  for (std::size_t k = 0; k < count; ++k) defect.area += areaAround(scan, patch[k * patch.size() / count], field.noise);
+  for (std::size_t k = 0; k < count; ++k) defect.area += areaAround(scan, patch[k * patch.size() / count]);
   defect.area *= static_cast<double>(patch.size()) / static_cast<double>(count);
   return defect;
 }
@@ -80,16 +87,15 @@ Defect defectOf(const DeviationField& field, const PointTree& scan, const Member
 
 std::vector<Defect> defectsIn(const DeviationField& field, float tolerance) {
   std::vector<Members> patches = patchesOutOf(field, tolerance);
-  const auto is_noise = [&](const Members& patch) { return !isSignificant(field, patch, tolerance); };
-  patches.erase(std::remove_if(patches.begin(), patches.end(), is_noise), patches.end());
+  std::erase_if(patches, [&](const Members& patch) { return !isSignificant(field, patch, tolerance); });
   if (patches.empty()) return {};
   Points points;
-  for (const Foot& foot : field.feet) points.emplace_back(foot.at + foot.deviation * foot.normal);
+  for (const auto& [foot, deviation] : std::views::zip(field.feet, field.deviations))
+    points.emplace_back(foot.at + deviation * foot.normal);
   const PointTree scan(points);
   std::vector<Defect> defects(patches.size());
   parallelFor(patches.size(), [&](std::size_t i) { defects[i] = defectOf(field, scan, patches[i]); });
-  std::stable_sort(defects.begin(), defects.end(),
-                   [](const Defect& a, const Defect& b) { return std::abs(a.deviation) > std::abs(b.deviation); });
+  std::ranges::stable_sort(defects, std::greater(), [](const Defect& defect) { return std::abs(defect.deviation); });
   return defects;
 }
 

@@ -29,7 +29,7 @@ DeviationField::DeviationField(std::vector<Foot> measured, float tolerance) : fe
 
 void DeviationField::connect() {
   Points places(feet.size());
-  std::transform(feet.begin(), feet.end(), places.begin(), [](const Foot& foot) { return foot.at; });
+  std::ranges::transform(feet, places.begin(), &Foot::at);
   foot_tree_ = PointTree(places);
   // Points over the same place differ by their noise alone, whatever the part's shape.
   std::vector<float> differences, reaches;
@@ -110,7 +110,7 @@ void DeviationField::denoise(float tolerance) {
   std::vector<std::uint32_t> open(feet.size());
   std::iota(open.begin(), open.end(), 0);
   for (int round = 0; round < kMostRounds; ++round) {
-    open.erase(std::remove_if(open.begin(), open.end(), std::not_fn(is_open)), open.end());
+    std::erase_if(open, std::not_fn(is_open));
     if (open.empty()) break;
     values = averaged(values);
     white = averaged(white);
@@ -124,8 +124,8 @@ void DeviationField::denoise(float tolerance) {
   }
 }
 
-float DeviationField::shareSeen(const std::vector<SurfacePoint>& samples) const {
-  const auto is_seen = [&](const SurfacePoint& sample) {
+float DeviationField::shareSeen(const std::vector<Foot>& samples) const {
+  const auto is_seen = [&](const Foot& sample) {
     std::array<Neighbour, 3> near{};
     const std::size_t found = foot_tree_.nearest(sample.at, kFarAway, near.data(), near.size());
     return std::any_of(near.begin(), near.begin() + found, [&](const Neighbour& other) {
@@ -136,7 +136,7 @@ float DeviationField::shareSeen(const std::vector<SurfacePoint>& samples) const 
              (foot.two_sided || foot.normal.dot(sample.normal) > -0.5F);
     });
   };
-  return shareOf(std::count_if(samples.begin(), samples.end(), is_seen), samples.size());
+  return shareOf(std::ranges::count_if(samples, is_seen), samples.size());
 }
 
 }  // namespace pcl_copydetect

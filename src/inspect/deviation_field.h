@@ -1,7 +1,6 @@
 #pragma once
 
 #include "inspect/nominal.h"
-#include "shape/sampling.h"
 
 namespace pcl_copydetect {
 
@@ -16,7 +15,7 @@ class DeviationField {
   DeviationField(std::vector<Foot> measured, float tolerance);
 
   /// The share of a model's samples that the scan shows.
-  float shareSeen(const std::vector<SurfacePoint>& samples) const;
+  float shareSeen(const std::vector<Foot>& samples) const;
 
   /// All of these are by point.
   std::vector<Foot> feet;

@@ -7,10 +7,10 @@ namespace pcl_copydetect {
 
 /// Lengths are in the model's radius.
 struct ExactFit {
-  int steps;
+  int steps = 0;
   /// Deviations beyond a limit pull on nothing. It starts at `widest`, and narrows to what most points need, but not
   /// under `narrowest`.
-  float widest, narrowest;
+  float widest = 0, narrowest = 0;
   Freedom freedom = Freedom::kRigid;
 
   /// Moves the points onto the true mesh by point-to-plane steps.

@@ -61,7 +61,7 @@ struct Specimen {
 
 struct Reference {
   explicit Reference(const Geometry& given)
-      : shape(meshOf(given)), mesh(orientedOutward({shape.vertices(), shape.triangles()})), nominal(mesh) {}
+      : shape(meshOf(given)), nominal(orientedOutward({shape.vertices(), shape.triangles()})) {}
 
   static Geometry meshOf(const Geometry& given) {
     if (!given.isMesh()) throw Error("must be a mesh, since a cloud has no inside and no exact surface");
@@ -69,7 +69,6 @@ struct Reference {
   }
 
   Described shape;
-  OrientedMesh mesh;
   Nominal nominal;
 };
 
@@ -98,7 +97,8 @@ void addStatistics(Inspection& result) {
 /// Sets all that the field says, in the model's units.
 void addFindings(const DeviationField& field, const Reference& model, float tolerance, Inspection& result) {
   const Frame& frame = model.shape.frame();
-  result.seen = field.shareSeen(sampleMesh(model.mesh.vertices, model.mesh.triangles, Shape::kSamples).points);
+  // A sample's own normal has no sign.
+  result.seen = field.shareSeen(Gauge(model.nominal).feetOf(positionsOf(model.shape.samples()), Pose::Identity()));
   result.noise = frame.radius * field.noise;
   std::vector<float> errors;
   for (std::size_t i = 0; i < field.errors.size(); ++i) {
@@ -158,7 +158,7 @@ Inspection inspect(const Geometry& model, const Geometry& scan, const InspectOpt
       result.strays.push_back(specimen->sources[i]);
     }
   }
-  std::sort(result.strays.begin(), result.strays.end());
+  std::ranges::sort(result.strays);
   if (scan.isMesh()) {
     const std::vector<Foot> at_vertices = placement.gauge.feetOf(theirs.inward(scan.points), pose);
     for (std::size_t i = 0; i < at_vertices.size(); ++i) {

@@ -29,7 +29,7 @@ Nominal::Nominal(const OrientedMesh& mesh) {
   centroids_ = PointTree(reordered(centroids, order));
   incidence_ = Incidence(mesh_);
   tree_ = TriangleTree(mesh_.vertices, mesh_.triangles);
-  has_sheets_ = std::find(mesh_.two_sided.begin(), mesh_.two_sided.end(), true) != mesh_.two_sided.end();
+  has_sheets_ = std::ranges::contains(mesh_.two_sided, true);
 }
 
 std::uint32_t Nominal::triangleOf(const TriangleHit& hit) const {
@@ -78,6 +78,21 @@ Foot Nominal::footOf(const Eigen::Vector3f& point) const {
   return foot;
 }
 
+/// By sphere tracing: no step is longer than the distance to the surface, so none passes through it.
+bool Nominal::hides(const Eigen::Vector3f& point, const Eigen::Vector3f& sensor) const {
+  // A ray that needs more is closing in on the surface, or grazes it.
+  constexpr int kMostSteps = 32;
+  const Eigen::Vector3f back = (point - sensor).normalized();
+  float left = (point - sensor).norm();
+  for (int step = 0; step < kMostSteps; ++step) {
+    const std::optional<TriangleHit> hit = tree_.closest(sensor + left * back, left);
+    if (!hit) return false;
+    if (hit->distance2 < kRounding * kRounding) break;
+    left -= std::sqrt(hit->distance2);
+  }
+  return true;
+}
+
 std::unique_ptr<Nominal> Nominal::facing(const Eigen::Vector3f& sensor) const {
   OrientedMesh front{{mesh_.vertices, {}}, {}};
   for (std::size_t i = 0; i < mesh_.triangles.size(); ++i) {
@@ -98,7 +113,7 @@ std::vector<Foot> Gauge::feetOf(const Points& points, const Eigen::AffineCompact
     for (std::size_t i = begin; i < end; ++i) {
       const Eigen::Vector3f point = pose * points[i];
       feet[i] = whole_->footOf(point);
-      if (front_ && feet[i].facesAwayFrom(sensor_)) feet[i] = front_->footOf(point);
+      if (front_ && feet[i].facesAwayFrom(sensor_) && front_->hides(point, sensor_)) feet[i] = front_->footOf(point);
     }
   });
   return feet;

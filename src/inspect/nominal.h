@@ -28,6 +28,9 @@ class Nominal {
 
   Foot footOf(const Eigen::Vector3f& point) const;
 
+  /// Whether the surface lies between a point and a sensor.
+  bool hides(const Eigen::Vector3f& point, const Eigen::Vector3f& sensor) const;
+
   /// The triangles that face a sensor; null if none does.
   std::unique_ptr<Nominal> facing(const Eigen::Vector3f& sensor) const;
 
@@ -43,8 +46,8 @@ class Nominal {
   bool has_sheets_;
 };
 
-/// Measures a scan's points. Those of a single view are measured from surface that faces the sensor, so that a dent
-/// deeper than half a wall is not taken for a bump on the wall's far side.
+/// Measures a scan's points. Those of a single view that the model would hide are measured from surface that faces
+/// the sensor, so that a dent deeper than half a wall is not measured from the wall's far side.
 class Gauge {
  public:
   explicit Gauge(const Nominal& whole) : whole_(&whole) {}

@@ -55,7 +55,7 @@ class Placer {
     // A part that has shrunk deviates everywhere, and is not to be laid on its largest face as if the rest were dents.
     const float narrowest =
         std::max(closeAt(pose), 4 * scaleOf(pose) * std::abs(1 - static_cast<float>(size.value_or(1))));
-    pose = ExactFit{12, 0, narrowest}(gauge, points_, pose);
+    pose = ExactFit{.steps = 12, .narrowest = narrowest}(gauge, points_, pose);
     return {pose, std::move(gauge), true, size};
   }
 
@@ -76,7 +76,7 @@ class Placer {
     const float near = std::clamp(std::max(tolerance_, 5 * noiseAt(pose)), kNear * unitOf(pose), kFar * unitOf(pose));
     const std::vector<Foot> feet = whole_.feetOf(first(2048), pose);
     const auto is_near = [&](const Foot& foot) { return std::abs(foot.deviation) < near; };
-    return shareOf(std::count_if(feet.begin(), feet.end(), is_near), feet.size());
+    return shareOf(std::ranges::count_if(feet, is_near), feet.size());
   }
 
   /// From 0 if the points lie on the model, where the sensor can see them, to 1 if none is near it.
@@ -100,7 +100,9 @@ class Placer {
   }
 
   Pose settled(const Pose& pose, std::size_t points, int steps, Freedom freedom = Freedom::kRigid) const {
-    return ExactFit{steps, kRoughError * unitOf(pose), closeAt(pose), freedom}(whole_, first(points), pose);
+    const ExactFit fit{
+        .steps = steps, .widest = kRoughError * unitOf(pose), .narrowest = closeAt(pose), .freedom = freedom};
+    return fit(whole_, first(points), pose);
   }
 
   /// Settles all the poses on a few points, and judges the most promising by `witnesses` in full.
@@ -139,7 +141,7 @@ class Placer {
     if (!sensor_) return Gauge(nominal_);
     Gauge front(nominal_, pose * *sensor_);
     const Points points = first(2048);
-    const Pose moved = ExactFit{8, 0, closeAt(pose)}(front, points, pose);
+    const Pose moved = ExactFit{.steps = 8, .narrowest = closeAt(pose)}(front, points, pose);
     if (deviationQuantile(front.feetOf(points, moved), 0.9) >
         std::max(closeAt(pose), 2 * deviationQuantile(whole_.feetOf(points, pose), 0.9))) {
       return Gauge(nominal_);
@@ -150,7 +152,9 @@ class Placer {
 
   std::optional<double> betterSize(const Gauge& gauge, const Pose& rigid) const {
     const Points points = first(2048);
-    const Pose resized = ExactFit{8, kNear * unitOf(rigid), closeAt(rigid), Freedom::kSimilarity}(gauge, points, rigid);
+    const ExactFit fit{
+        .steps = 8, .widest = kNear * unitOf(rigid), .narrowest = closeAt(rigid), .freedom = Freedom::kSimilarity};
+    const Pose resized = fit(gauge, points, rigid);
     const auto spread = [&](const Pose& pose) { return deviationQuantile(gauge.feetOf(points, pose), 0.75); };
     if (spread(resized) > 0.9F * spread(rigid) - 1e-5F) return std::nullopt;
     return scaleOf(rigid) / scaleOf(resized);

@@ -1,5 +1,7 @@
 #include "inspect/rigid_guesses.h"
 
+#include <numbers>
+
 #include "align/guesses.h"
 #include "align/refine.h"
 #include "base/statistics.h"
@@ -12,7 +14,8 @@ constexpr Refinement kRigid = Refinement::rough().with(Freedom::kRigid);
 constexpr float kRoughDistance = 0.06F;
 
 Eigen::Matrix3f turnAbout(int axis, int step, int steps) {
-  return Eigen::AngleAxisf(static_cast<float>(2 * M_PI * step / steps), Eigen::Vector3f::Unit(axis)).toRotationMatrix();
+  return Eigen::AngleAxisf(static_cast<float>(2 * std::numbers::pi * step / steps), Eigen::Vector3f::Unit(axis))
+      .toRotationMatrix();
 }
 
 /// Lays one of the scan's samples on each of some of the model's, at every turn about their normals.
@@ -58,7 +61,7 @@ std::vector<Pose> distinct(const std::vector<Pose>& poses, const std::vector<flo
   std::vector<Pose> kept;
   for (const std::uint32_t i : bestOf(fits, fits.size())) {
     if (kept.size() == count || fits[i] < least_fit) break;
-    if (std::all_of(kept.begin(), kept.end(), [&](const Pose& other) { return gapBetween(other, poses[i]) > apart; }))
+    if (std::ranges::all_of(kept, [&](const Pose& other) { return gapBetween(other, poses[i]) > apart; }))
       kept.push_back(poses[i]);
   }
   return kept;
@@ -75,7 +78,7 @@ std::vector<Pose> rigidGuesses(const Shape& model, const Shape& scan, float scal
   for (const Pose& turn : guessFromAxes(model.frame().spread, scan.frame().spread)) {
     if (!isMirrored(turn)) poses.emplace_back(scale * turn.linear());
   }
-  for (const std::vector<Pose>& some : anchored) poses.insert(poses.end(), some.begin(), some.end());
+  for (const std::vector<Pose>& some : anchored) poses.append_range(some);
   std::vector<float> fits = improve(model, scan, poses, kRigid.on(48).times(5).within(0.25F));
   poses = distinct(poses, fits, 64, 0, 0.2F);
   fits = improve(model, scan, poses, kRigid.on(160).times(8).within(0.12F));
@@ -93,7 +96,7 @@ std::vector<Pose> turnedAlike(const Shape& model, const Shape& scan, const Pose&
     }
   }
   const float own = roughFit(model, scan, pose, 256, kRoughDistance);
-  std::copy_if(turned.begin(), turned.end(), std::back_inserter(poses), [&](const Pose& other) {
+  std::ranges::copy_if(turned, std::back_inserter(poses), [&](const Pose& other) {
     return !isMirrored(other) && roughFit(model, scan, other, 64, 3 * kRoughDistance) > 0.7F * own;
   });
   const std::vector<float> fits = improve(model, scan, poses, kRigid.on(96).times(4).within(0.15F));

@@ -215,7 +215,9 @@ class Evaluator {
 
   static PoseFigures poseFigures(const std::vector<double>& errors) {
     const auto right = std::ranges::count_if(errors, [](double error) { return error < kRightPose; });
-    return {.queries = errors.size(), .right = static_cast<double>(right) / std::max(1.0, static_cast<double>(errors.size())), .median_error = quantile(errors, 0.5)};
+    return {.queries = errors.size(),
+            .right = static_cast<double>(right) / std::max(1.0, static_cast<double>(errors.size())),
+            .median_error = quantile(errors, 0.5)};
   }
 
   std::vector<RetrievalFigures> retrievalFigures(const std::vector<Query>& queries) const {

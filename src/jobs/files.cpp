@@ -93,7 +93,7 @@ std::vector<FoundFile> findFiles(const std::vector<std::string>& paths, const Co
 }
 
 std::pair<std::uint64_t, std::uint64_t> identityOf(const std::string& file) {
-  struct stat facts {};
+  struct stat facts{};
   if (stat(file.c_str(), &facts) == 0) return {facts.st_dev, facts.st_ino};
   std::error_code ignored;
   return {UINT64_MAX, checksumOf(fs::weakly_canonical(fs::absolute(file), ignored).string())};

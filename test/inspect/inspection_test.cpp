@@ -32,7 +32,8 @@ TEST(Inspection, PassesAGoodPartThroughNoiseAndStrays) {
     const Geometry scan = block::frame(camera, noise, Bump(), seed);
     const Inspection result = inspect(block::model(), scan, kFromMetres);
     EXPECT_TRUE(result.pass) << describe(result);
-    EXPECT_LT(gapOn(block::model().points, result.transform * camera.inverse(), Eigen::Affine3d::Identity()), noise / 3);
+    EXPECT_LT(gapOn(block::model().points, result.transform * camera.inverse(), Eigen::Affine3d::Identity()),
+              noise / 3);
     EXPECT_NEAR(result.mean, 0, 0.02);
     EXPECT_LT(result.rms, noise);
     EXPECT_NEAR(result.strays.size(), 0.002 * scan.points.size(), 0.0015 * scan.points.size());
@@ -46,7 +47,8 @@ TEST(Inspection, MeasuresDentsAndBossesWithoutBeingDraggedByThem) {
     const Geometry scan = block::frame(block::camera(), 0.1, bump);
     const Inspection result = inspect(block::model(), scan, kFromMetres);
     expectOnly(bump, result);
-    EXPECT_LT(gapOn(block::model().points, result.transform * block::camera().inverse(), Eigen::Affine3d::Identity()), 0.1);
+    EXPECT_LT(gapOn(block::model().points, result.transform * block::camera().inverse(), Eigen::Affine3d::Identity()),
+              0.1);
   }
 }
 
@@ -91,7 +93,8 @@ TEST(Inspection, DoesNotFitShrinkageAway) {
   // Each face moves by 1.5% of its height, and those heights times the areas are three times the volume.
   double volume = 0;
   const Geometry model = block::model();
-  for (const auto& [a, b, c] : model.triangles) volume += model.points[a].dot(model.points[b].cross(model.points[c])) / 6;
+  for (const auto& [a, b, c] : model.triangles)
+    volume += model.points[a].dot(model.points[b].cross(model.points[c])) / 6;
   EXPECT_NEAR(result.mean, -0.015 * 3 * volume / areaOf(model), 0.02);
   EXPECT_THAT(describe(result), HasSubstr("1.5% smaller"));
   EXPECT_TRUE(inspect(model, shrunk, {.tolerance = 1.5}).pass);
@@ -105,9 +108,10 @@ TEST(Inspection, FindsAHoleThatWasNotDrilled) {
     Geometry mesh;
     for (std::size_t i = 0; i < section.size(); ++i) {
       append(mesh, samples::sheet(1, 96, [&](double along, double turn) {
-        const Eigen::Vector2d at = section[i] + along * (section[(i + 1) % section.size()] - section[i]);
-        return Eigen::AngleAxisd(2 * std::numbers::pi * std::fmod(turn, 1), Eigen::Vector3d::UnitZ()) * Eigen::Vector3d(at[0], 0, at[1]);
-      }));
+               const Eigen::Vector2d at = section[i] + along * (section[(i + 1) % section.size()] - section[i]);
+               return Eigen::AngleAxisd(2 * std::numbers::pi * std::fmod(turn, 1), Eigen::Vector3d::UnitZ()) *
+                      Eigen::Vector3d(at[0], 0, at[1]);
+             }));
     }
     return cleaned(mesh);
   };
@@ -121,6 +125,28 @@ TEST(Inspection, FindsAHoleThatWasNotDrilled) {
   }
 }
 
+TEST(Inspection, MeasuresADentThatIsNearerToTheFarSideOfAWall) {
+  const Bump dent{.height = -20, .radius = 22, .centre = {0, 0, block::kTop}};
+  const Inspection result = inspect(block::model(), block::frame(block::camera(), 0.05, dent), kFromMetres);
+  EXPECT_NEAR(result.max, dent.height, 0.5);
+}
+
+TEST(Inspection, PassesTheInsideOfAModelSeenThroughItsOpening) {
+  // A jar without thickness, of which nearly all that can be seen is the outside.
+  const Geometry jar = samples::sheet(40, 80, [](double down, double turn) {
+    const double polar = std::lerp(0.3, std::numbers::pi, down), around = 2 * std::numbers::pi * std::fmod(turn, 1);
+    return Eigen::Vector3d(60 * std::sin(polar) * std::cos(around), 40 * std::sin(polar) * std::sin(around),
+                           -50 * std::cos(polar));
+  });
+  const Eigen::Vector3d eye(0, 0, -5000);
+  Geometry scan = cloudOf(jar, 30'000, 1);
+  std::erase_if(scan.points,
+                [](const Eigen::Vector3d& p) { return p.z() > 0 && std::hypot(p.x() / 60, p.y() / 40) > 0.25; });
+  scan.viewpoint = eye;
+  const Inspection result = inspect(jar, scan, {.tolerance = 0.5});
+  EXPECT_TRUE(result.pass) << describe(result);
+}
+
 TEST(Inspection, SaysHowMuchWasSeen) {
   const Geometry model = block::model();
   double facing = 0;
@@ -128,7 +154,8 @@ TEST(Inspection, SaysHowMuchWasSeen) {
     const Eigen::Vector3d area = (model.points[b] - model.points[a]).cross(model.points[c] - model.points[a]) / 2;
     if (area.dot(block::camera().translation() - model.points[a]) > 0) facing += area.norm();
   }
-  EXPECT_NEAR(inspect(model, block::frame(block::camera(), 0.1, Bump()), kFromMetres).seen, facing / areaOf(model), 0.04);
+  EXPECT_NEAR(inspect(model, block::frame(block::camera(), 0.1, Bump()), kFromMetres).seen, facing / areaOf(model),
+              0.04);
 }
 
 TEST(Inspection, SaysWhenTheScanIsOfSomethingElse) {
@@ -148,7 +175,8 @@ TEST(Inspection, SaysWhenTheScaleIsWrong) {
     EXPECT_FALSE(result.pass) << scale;
     EXPECT_THAT(describe(result), HasSubstr("scale")) << scale;
   }
-  const Inspection result = inspect(samples::stone(1), cloudOf(samples::stone(1), 10'000, 1), {.tolerance = 0.01, .scale = 2});
+  const Inspection result =
+      inspect(samples::stone(1), cloudOf(samples::stone(1), 10'000, 1), {.tolerance = 0.01, .scale = 2});
   EXPECT_NEAR(result.size.value_or(0), 2, 0.01);
 }
 

@@ -8,7 +8,8 @@ namespace {
 using DepthImageFiles = InFolder;
 
 const std::string kImage = pngOf({.width = 3, .height = 2}, {1000, 0, 0, 0, 0, 65535});
-const std::string kCamera = R"({"fx": 500, "fy": 250, "cx": 1, "cy": 0.5, "depth_scale": 0.1, "width": 3, "height": 2})";
+const std::string kCamera =
+    R"({"fx": 500, "fy": 250, "cx": 1, "cy": 0.5, "depth_scale": 0.1, "width": 3, "height": 2})";
 const std::string kSceneCamera = R"({"0": {"cam_K": [9, 0, 9, 0, 9, 9, 0, 0, 1], "depth_scale": 1},
                                      "20": {"cam_K": [500, 0, 1, 0, 250, 0.5, 0, 0, 1], "depth_scale": 0.1}})";
 

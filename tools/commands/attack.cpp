@@ -66,8 +66,7 @@ std::size_t buildSet(const fs::path& folder, const fs::path& output, const std::
   const std::vector<FoundFile> files = findFiles({folder.string()}, complain);
   if (files.empty()) throw Error(folder.string() + ": holds no models");
   fs::create_directories(output);
-  const bool scans =
-      std::ranges::contains(attacks, "scan", &Attack::name);
+  const bool scans = std::ranges::contains(attacks, "scan", &Attack::name);
   Made all{scans ? "query\tmodel\tattack\ttransform\n" : "query\tmodel\tattack\n", {}};
   const auto work = [&](std::size_t i) {
     return unlessDoubtful(files[i], [&] { return attackOne(files[i].path, folder, output, attacks, seed); })
