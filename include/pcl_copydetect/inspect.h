@@ -21,7 +21,7 @@ struct InspectOptions {
 struct Defect {
   /// The middle of the model's surface under it, and the outward direction there.
   Eigen::Vector3d centre = Eigen::Vector3d::Zero(), normal = Eigen::Vector3d::UnitZ();
-  /// Of the scanned surface that is out of tolerance.
+  /// What it covers on the model.
   double area = 0;
   /// The largest in it.
   double deviation = 0;

@@ -4,6 +4,8 @@
 #include <numbers>
 #include <ranges>
 
+#include "shape/frame.h"
+
 namespace pcl_copydetect {
 namespace {
 
@@ -50,23 +52,41 @@ bool isSignificant(const DeviationField& field, const Members& patch, float tole
   return patch.size() >= kFewest && excess > kStandardErrors * std::min(errors, std::sqrt(raw_variance));
 }
 
-/// The surface that a point has to itself: a share of the ellipse that its neighbours fill. Unlike a disc, that also
-/// holds at a patch's rim and on a slope.
-float areaAround(const PointTree& scan, std::uint32_t index) {
-  constexpr int kCount = 25;
-  std::array<Neighbour, kCount> near{};
-  const std::size_t found = scan.nearest(scan.point(index), kFarAway, near.data(), near.size());
-  Eigen::Matrix<float, 3, Eigen::Dynamic, Eigen::ColMajor, 3, kCount> offsets(3, found);
-  for (Eigen::Index k = 0; k < offsets.cols(); ++k) offsets.col(k) = scan.point(near[k].index);
-  offsets.colwise() -= offsets.rowwise().mean().eval();
-  const Eigen::Matrix3f covariance = offsets.lazyProduct(offsets.transpose()) / static_cast<float>(found - 1);
-  // On a surface, this invariant is the product of the two principal variances.
-  const float product = std::max(0.0F, covariance.trace() * covariance.trace() - covariance.squaredNorm()) / 2;
-  return 4 * std::numbers::pi_v<float> * std::sqrt(product) / static_cast<float>(found);
+Eigen::Matrix3f covarianceOf(const Points& points) {
+  const auto columns = Eigen::Matrix3Xf::Map(points[0].data(), 3, std::ssize(points));
+  const Eigen::Matrix3Xf offsets = columns.colwise() - columns.rowwise().mean().eval();
+  return offsets.lazyProduct(offsets.transpose()) / static_cast<float>(points.size() - 1);
+}
+
+/// The area of the ellipse that points of this covariance fill evenly, seen along a direction.
+float areaAlong(const Eigen::Vector3f& direction, const Eigen::Matrix3f& covariance) {
+  const Eigen::Vector3f u = direction.unitOrthogonal(), v = direction.cross(u);
+  const float shear = u.dot(covariance * v),
+              determinant = u.dot(covariance * u) * v.dot(covariance * v) - shear * shear;
+  return 4 * std::numbers::pi_v<float> * std::sqrt(std::max(0.0F, determinant));
+}
+
+/// The area that a patch covers on the model, whatever its slopes. Each point has a share of what its neighbours fill.
+double footprintOf(const DeviationField& field, const PointTree& scan, const Members& patch) {
+  constexpr std::size_t kMostSamples = 1000;
+  const Members samples =
+      patch | std::views::stride(chunkCount(patch.size(), kMostSamples)) | std::ranges::to<Members>();
+  Points places;
+  for (const std::uint32_t i : samples) places.push_back(field.feet[i].at);
+  // Where a hole is closed, the feet lie on its rim, and the area is that in the rim's plane.
+  const Eigen::Vector3f across = principalAxes(covarianceOf(places)).col(2);
+  double sum = 0;
+  for (const std::uint32_t i : samples) {
+    std::array<Neighbour, 25> near{};
+    places.resize(scan.nearest(scan.point(i), kFarAway, near.data(), near.size()));
+    for (std::size_t k = 0; k < places.size(); ++k) places[k] = scan.point(near[k].index);
+    const Eigen::Matrix3f share = covarianceOf(places) / static_cast<float>(places.size());
+    sum += std::max(areaAlong(field.feet[i].normal, share), areaAlong(across, share));
+  }
+  return sum * static_cast<double>(patch.size()) / static_cast<double>(samples.size());
 }
 
 Defect defectOf(const DeviationField& field, const PointTree& scan, const Members& patch) {
-  constexpr std::size_t kAreaSamples = 1000;
   Defect defect;
   Eigen::Vector4d centre = Eigen::Vector4d::Zero();
   Eigen::Vector3d normal = Eigen::Vector3d::Zero();
@@ -77,9 +97,7 @@ Defect defectOf(const DeviationField& field, const PointTree& scan, const Member
   }
   defect.centre = centre.hnormalized();
   defect.normal = normal.normalized();
-  const std::size_t count = std::min(kAreaSamples, patch.size());
-  for (std::size_t k = 0; k < count; ++k) defect.area += areaAround(scan, patch[k * patch.size() / count]);
-  defect.area *= static_cast<double>(patch.size()) / static_cast<double>(count);
+  defect.area = footprintOf(field, scan, patch);
   return defect;
 }
 

@@ -16,6 +16,8 @@ namespace {
 constexpr float kRoughError = 0.08F, kNear = 0.03F, kFar = 0.1F;
 /// The share of a scan that must be near the model to be a scan of it.
 constexpr float kLeastNear = 0.85F;
+/// More than this share of a view is not lost at grazing angles alone.
+constexpr float kMuchMissing = 0.2F;
 
 /// The scan evenly thinned, with less noise in its normals. Its coordinates are those of the scan's frame.
 Geometry evened(const Scan& scan) {
@@ -49,7 +51,11 @@ class Placer {
 
   Placement run(double scale) const {
     Pose pose = search(static_cast<float>(scale * scan_.frame.radius / model_.frame().radius));
-    if (shareNear(pose) < kLeastNear) return {pose, Gauge(nominal_), false, sizeThatFits(pose)};
+    if (shareNear(pose) < kLeastNear) return {pose, Gauge(nominal_), false, sizeThatFits(pose, 1)};
+    // A corner fits at too small a scale as well. Only the outline tells that from a view that is partly hidden.
+    if (const float missing = shareMissing(pose); missing > kMuchMissing) {
+      if (const auto size = sizeThatFits(pose, missing / 4)) return {pose, Gauge(nominal_), false, size};
+    }
     Gauge gauge = gaugeAt(pose);
     const std::optional<double> size = betterSize(gauge, pose);
     // A part that has shrunk deviates everywhere, and is not to be laid on its largest face as if the rest were dents.
@@ -91,13 +97,16 @@ class Placer {
     return shareOf(sum / cost_of(far), points.size());
   }
 
-  /// A charge for surface that the sensor should have seen and did not. It is small, since that may have been hidden.
-  float freeSpaceCost(const Pose& pose) const {
+  /// The share of what the sensor should have seen that it did not.
+  float shareMissing(const Pose& pose) const {
     if (!sensor_) return 0;
     const Viewpoint& view = scan_.viewpoints[0];
-    const FitEffort look{false, 1, kRoughError};
-    return 0.05F * std::max(0.0F, fitted(drawn_, view, view.inward * pose.inverse(), look, true).missing - 0.05F);
+    const FitEffort look{.fine = false, .rounds = 1, .max_distance = kRoughError};
+    return fitted(drawn_, view, view.inward * pose.inverse(), look, true).missing;
   }
+
+  /// It is small, since what is missing may have been hidden.
+  float freeSpaceCost(const Pose& pose) const { return 0.05F * std::max(0.0F, shareMissing(pose) - 0.05F); }
 
   Pose settled(const Pose& pose, std::size_t points, int steps, Freedom freedom = Freedom::kRigid) const {
     const ExactFit fit{
@@ -160,8 +169,8 @@ class Placer {
     return scaleOf(rigid) / scaleOf(resized);
   }
 
-  /// For a scan that does not fit as it is: what `compare` and `identify` make of it at a free scale.
-  std::optional<double> sizeThatFits(const Pose& rigid) const {
+  /// What `compare` and `identify` make of the scan at a free scale.
+  std::optional<double> sizeThatFits(const Pose& rigid, float most_missing) const {
     std::vector<Pose> poses{rigid,
                             poseOf(model_, rough_, alignWholes(model_, rough_).hypothesis.transform) * to_rough_};
     if (!scan_.fused) {
@@ -173,7 +182,8 @@ class Placer {
     Trial best;
     for (const Pose& start : poses) {
       const Pose pose = settled(start, 1024, 12, Freedom::kSimilarity);
-      if (const float cost = 1 - shareNear(pose); cost < best.cost) best = {pose, cost};
+      if (const float cost = 1 - shareNear(pose); cost < best.cost && shareMissing(pose) <= most_missing)
+        best = {pose, cost};
     }
     const double size = scaleOf(rigid) / scaleOf(best.pose);
     // With one more freedom, it has to fit better.

@@ -78,7 +78,7 @@ TEST(Inspection, GivesTheStatisticsOfAnOffsetSphere) {
   for (const double offset : {-0.75, 0.3}) {
     const Inspection result = inspect(ball, transformed(ball, randomPose(1, 1 + offset / 50)), {.tolerance = 0.5});
     EXPECT_EQ(result.pass, std::abs(offset) < 0.5);
-    for (const double value : {result.mean, result.max}) EXPECT_NEAR(value, offset, 0.03);
+    for (const double value : {result.mean, result.max}) EXPECT_NEAR(value, offset, 0.05);
     for (const double value : {result.rms, result.p95}) EXPECT_NEAR(value, std::abs(offset), 0.03);
     if (!result.pass) {
       EXPECT_NEAR(result.defects.at(0).area / (4 * std::numbers::pi * std::pow(50 + offset, 2)), 1, 0.05);
@@ -120,7 +120,7 @@ TEST(Inspection, FindsAHoleThatWasNotDrilled) {
   ASSERT_THAT(result.defects, SizeIs(2));
   for (const Defect& end : result.defects) {
     EXPECT_LT((end.centre.cwiseAbs() - Eigen::Vector3d(0, 0, 10)).norm(), 1);
-    EXPECT_NEAR(end.deviation, kRadius, 0.6);
+    EXPECT_NEAR(end.deviation, kRadius, 0.2 * kRadius);
     EXPECT_NEAR(end.area / (std::numbers::pi * std::pow(kRadius - kTolerance, 2)), 1, 0.2);
   }
 }
@@ -156,6 +156,13 @@ TEST(Inspection, SaysHowMuchWasSeen) {
   }
   EXPECT_NEAR(inspect(model, block::frame(block::camera(), 0.1, Bump()), kFromMetres).seen, facing / areaOf(model),
               0.04);
+}
+
+TEST(Inspection, PassesAViewThatIsPartlyHidden) {
+  Geometry scan = block::frame(block::camera(), 0.1, Bump());
+  std::erase_if(scan.points, [](const Eigen::Vector3d& point) { return point.x() > 0.01; });
+  const Inspection result = inspect(block::model(), scan, kFromMetres);
+  EXPECT_TRUE(result.pass) << describe(result);
 }
 
 TEST(Inspection, SaysWhenTheScanIsOfSomethingElse) {

@@ -27,7 +27,7 @@ TEST_F(ScanCommands, InspectPassesOrFailsAndSavesTheAlignedScan) {
   EXPECT_NEAR(line["defects"][0]["centre"][0], boss.centre.x(), 1);
   EXPECT_LT(gapOn(scan.points, transformIn(line), block::camera()), 0.1);
   EXPECT_LT((readGeometry("on.ply").points.at(0) - block::camera() * scan.points[0]).norm(), 0.1);
-  EXPECT_THAT(contentOf("on.ply"), HasSubstr(" deviation\n"));
+  EXPECT_THAT(contentOf("on.ply"), HasSubstr("scalar_deviation\n"));
 
   EXPECT_EQ(run("inspect model.stl scan.pcd --scale 1000 --tolerance 2.5").status, 0);
   const Finished unscaled = run("inspect model.stl scan.pcd --tolerance 2.5");
@@ -71,7 +71,7 @@ TEST_F(ScanCommands, EvaluateScoresThePosesThatAttackWrote) {
   EXPECT_EQ(poses["queries"], 2);
   EXPECT_EQ(poses["right"], 1);
 
-  const std::string row = "scan/stone.ply.pcd\t../models/stone.ply\tscan";
+  const std::string row = "01-scan/stone.ply.pcd\t../models/stone.ply\tscan";
   const json old = figures(save("set/old.tsv", "query\tmodel\tattack\n" + row));
   EXPECT_EQ(old["map"], 1);
   EXPECT_FALSE(old.contains("poses"));
