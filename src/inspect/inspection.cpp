@@ -30,7 +30,7 @@ struct Specimen {
         places.push_back(i);
       }
     }
-    scan.emplace(usable, std::vector<Eigen::Vector3d>());
+    scan = std::make_unique<Scan>(usable, std::vector<Eigen::Vector3d>());
     if (const auto stated = statedSensor(usable, scan->frame); stated && scan->viewpoints.size() == 1)
       sensor = stated->head<3>();
     points = scan->frame.inward(usable.points);
@@ -51,7 +51,7 @@ struct Specimen {
     return spread;
   }
 
-  std::optional<Scan> scan;
+  std::unique_ptr<Scan> scan;
   /// Both in the scan's frame.
   Points points;
   std::optional<Eigen::Vector3f> sensor;
@@ -119,17 +119,20 @@ void addFindings(const DeviationField& field, const Reference& model, float tole
 }  // namespace
 
 Inspection inspect(const Geometry& model, const Geometry& scan, const InspectOptions& options) {
-  if (!(options.tolerance > 0 && std::isfinite(options.tolerance))) throw Error("the tolerance must be positive");
-  if (!(options.scale > 0 && std::isfinite(options.scale))) throw Error("the scale must be positive");
-  std::optional<Reference> reference;
-  std::optional<Specimen> specimen;
+  if (options.tolerance <= 0 || !std::isfinite(options.tolerance)) throw Error("the tolerance must be positive");
+  if (options.scale <= 0 || !std::isfinite(options.scale)) throw Error("the scale must be positive");
+  std::unique_ptr<Reference> reference;
+  std::unique_ptr<Specimen> specimen;
   parallelFor(2, [&](std::size_t task) {
-    withName(task == 0 ? "the model" : "the scan",
-             [&] { task == 0 ? void(reference.emplace(model)) : void(specimen.emplace(scan)); });
+    if (task == 0) {
+      reference = withName("the model", [&] { return std::make_unique<Reference>(model); });
+    } else {
+      specimen = withName("the scan", [&] { return std::make_unique<Specimen>(scan); });
+    }
   });
   const Frame &ours = reference->shape.frame(), &theirs = specimen->scan->frame;
   // Floats could not hold both.
-  if (const double ratio = options.scale * theirs.radius / ours.radius; !(ratio > 1e-7 && ratio < 1e7))
+  if (const double ratio = options.scale * theirs.radius / ours.radius; ratio < 1e-7 || ratio > 1e7)
     throw Error(fmt::format("at this scale the scan is {:.0e} times the model's size; check the scale", ratio));
   const auto tolerance = static_cast<float>(std::min(options.tolerance / ours.radius, 1e9));
   const Placement placement =

@@ -19,7 +19,7 @@ struct FoundFile {
 };
 
 /// Whether a folder's 16-bit PNGs count. Beside models they are previews or height maps.
-enum class DepthImages { kPassOver, kFind };
+enum class DepthImages : std::uint8_t { kPassOver, kFind };
 
 /// The named files, and all that looks like geometry in the named folders and archives, in order of name. A file that
 /// several paths or links lead to is listed once, by a path that is no link if there is one.

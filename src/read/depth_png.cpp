@@ -77,9 +77,9 @@ void checkImage(std::string_view bytes) {
 
 void checkCamera(const DepthCamera& camera, int width, int height) {
   const auto& [fx, fy, cx, cy, skew] = camera.intrinsics;
-  if (!(fx > 0 && fy > 0 && std::isfinite(fx + fy + cx + cy + skew)))
+  if (fx <= 0 || fy <= 0 || !std::isfinite(fx + fy + cx + cy + skew))
     throw Error("the camera's focal lengths must be positive, and its intrinsics finite");
-  if (!(camera.depth_scale > 0 && std::isfinite(camera.depth_scale))) throw Error("the depth scale must be positive");
+  if (camera.depth_scale <= 0 || !std::isfinite(camera.depth_scale)) throw Error("the depth scale must be positive");
   if ((camera.width > 0 && camera.width != width) || (camera.height > 0 && camera.height != height)) {
     throw Error(fmt::format("is {} by {} pixels, but its camera file is for {:g} by {:g}", width, height, camera.width,
                             camera.height));
