@@ -51,7 +51,7 @@ Intrinsics intrinsicsIn(const json& entry) {
 }
 
 /// A file is either one camera, or one for each image by its number.
-const json& entryFor(const json& file, const fs::path& image) {
+json entryFor(const json& file, const fs::path& image) {
   if (!file.is_object()) throw Error("is not a JSON object");
   if (file.contains("fx") || file.contains("cam_K")) return file;
   const std::string stem = image.stem(), id = stem.substr(std::min(stem.find_first_not_of('0'), stem.size() - 1));
@@ -70,7 +70,7 @@ DepthCamera cameraOf(const fs::path& image, const DepthOptions& options) {
     const FileBytes bytes(Located(path).file);
     std::string storage;
     const json file = json::parse(asUtf8(bytes.view(), storage), nullptr, false);
-    const json& entry = entryFor(file, image);
+    const json entry = entryFor(file, image);
     const auto size = [&](const char* key) { return entry.contains(key) ? numberIn(entry, key) : 0; };
     return DepthCamera{intrinsicsIn(entry), options.depth_scale ? *options.depth_scale : numberIn(entry, "depth_scale"),
                        size("width"), size("height")};
