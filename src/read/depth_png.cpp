@@ -24,7 +24,13 @@ constexpr std::uint64_t kMaxDepthPixels = 50'000'000, kMaxDepthBytes = 8 * kMaxD
 #define STBI_ONLY_PNG
 #define STBI_NO_STDIO
 #define STBI_NO_LINEAR
+// GCC cannot see that stb reads a transparent colour only for one or three channels.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wstringop-overflow"
+#endif
 #include <stb_image.h>
+#pragma GCC diagnostic pop
 
 namespace pcl_copydetect {
 namespace {
