@@ -14,6 +14,8 @@ find_package(nlohmann_json REQUIRED)
 find_package(OpenMesh REQUIRED)
 find_package(pugixml REQUIRED)
 find_package(SQLite3 REQUIRED)
+# SQLiteCpp links the old name, of which CMake would warn at every use.
+set_property(TARGET SQLite::SQLite3 PROPERTY DEPRECATION)
 find_package(SQLiteCpp REQUIRED)
 
 find_package(PkgConfig REQUIRED)

@@ -42,15 +42,19 @@ Pose ExactFit::operator()(const std::function<std::vector<Foot>(const Pose&, flo
   for (int step = 0; step < steps; ++step, annealed *= kNarrowing) {
     const std::vector<Foot> found = feet(onto, std::max(annealed, 1.5F * needed));
     std::vector<float> magnitudes;
-    for (const Foot& foot : found) magnitudes.push_back(std::abs(foot.deviation));
+    Eigen::Vector3f sum_of_places = Eigen::Vector3f::Zero();
+    for (const Foot& foot : found) {
+      magnitudes.push_back(std::abs(foot.deviation));
+      sum_of_places += foot.at;
+    }
     const float median = quantile(std::move(magnitudes), 0.5);
     needed = std::max(narrowest, kMedians * median);
-    PointToPlaneSystem sum(Eigen::Vector3f::Zero(), freedom);
+    PointToPlaneSystem sum(sum_of_places * shareOf(1, found.size()), freedom);
     for (const Foot& foot : found)
       sum.add(foot.at, foot.normal, foot.deviation, tukeyWeight(foot.deviation, std::max(annealed, needed)));
     const Pose motion = sum.step();
     onto = motion * onto;
-    if (annealed <= needed && (motion.matrix() - Pose::Identity().matrix()).norm() < 0.08F * median + 1e-6F) break;
+    if (annealed <= needed && (motion.matrix() - Pose::Identity().matrix()).norm() < precision * median + 1e-6F) break;
   }
   return onto;
 }

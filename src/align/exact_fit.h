@@ -6,7 +6,7 @@
 
 namespace pcl_copydetect {
 
-/// A point, and how far it lies from a surface along `normal`.
+/// Where a point meets a surface, and how far from that it lies along `normal`.
 struct Foot {
   Eigen::Vector3f at, normal;
   float deviation;
@@ -19,11 +19,13 @@ std::vector<Foot> feetOn(const TriangleTree& tree, std::span<const Eigen::Vector
 
 /// Moves points onto a model's own triangles by point-to-plane steps. Lengths are in the model's radius.
 struct ExactFit {
-  int steps;
+  int steps = 0;
   /// Deviations beyond a limit pull on nothing. It starts at `widest`, and narrows to what most points need, but not
   /// under `narrowest`.
-  float widest, narrowest;
+  float widest = 0, narrowest = 0;
   Freedom freedom = Freedom::kRigid;
+  /// It stops at a step of this share of the median deviation.
+  float precision = 0.03F;
 
   /// `feet(pose, limit)` gives the points' feet in the model's frame, to which `onto` leads.
   Pose operator()(const std::function<std::vector<Foot>(const Pose&, float)>& feet, Pose onto) const;

@@ -14,8 +14,7 @@ void weld(Geometry& mesh) {
   constexpr std::uint32_t kNone = UINT32_MAX;
   std::vector<std::uint32_t> welded(mesh.points.size());
   Welder<Eigen::Vector3d> welder(welded.size());
-  welder.add(
-      welded.size(), [&](std::size_t i) { return mesh.points[i]; }, welded.data());
+  welder.add(welded.size(), [&](std::size_t i) { return mesh.points[i]; }, welded.data());
   const std::vector<Eigen::Vector3d> distinct = welder.release();
   for (std::size_t i = 0; i < welded.size(); ++i) {
     if (!mesh.points[i].allFinite()) welded[i] = kNone;

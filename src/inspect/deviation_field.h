@@ -12,13 +12,13 @@ class DeviationField {
   using Neighbours = std::array<std::uint32_t, 9>;
 
   /// The feet are those of points in kd order, of which there are more than a neighbourhood holds.
-  DeviationField(std::vector<Foot> measured, float tolerance);
+  DeviationField(std::vector<SignedFoot> measured, float tolerance);
 
   /// The share of a model's samples that the scan shows.
-  float shareSeen(const std::vector<Foot>& samples) const;
+  float shareSeen(const std::vector<SignedFoot>& samples) const;
 
   /// All of these are by point.
-  std::vector<Foot> feet;
+  std::vector<SignedFoot> feet;
   std::vector<Neighbours> neighbours;
   std::vector<bool> stray;
   /// A stray keeps its own.

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "align/exact_fit.h"
 #include "inspect/incidence.h"
 #include "inspect/orientation.h"
 #include "spatial/point_tree.h"
@@ -9,11 +10,8 @@
 
 namespace pcl_copydetect {
 
-/// The place on the model from which a point is measured.
-struct Foot {
-  /// The point is `at + deviation * normal`, and the normal leads outward.
-  Eigen::Vector3f at, normal;
-  float deviation;
+/// The point is `at + deviation * normal`, where `at` is on the model and the normal leads outward.
+struct SignedFoot : Foot {
   bool two_sided;
 
   bool facesAwayFrom(const Eigen::Vector3f& sensor) const;
@@ -26,7 +24,7 @@ class Nominal {
   Nominal(const Nominal&) = delete;
   Nominal& operator=(const Nominal&) = delete;
 
-  Foot footOf(const Eigen::Vector3f& point) const;
+  SignedFoot footOf(const Eigen::Vector3f& point) const;
 
   /// Whether the surface lies between a point and a sensor.
   bool hides(const Eigen::Vector3f& point, const Eigen::Vector3f& sensor) const;
@@ -55,7 +53,9 @@ class Gauge {
       : whole_(&whole), front_(whole.facing(sensor)), sensor_(sensor) {}
 
   /// For the points moved by `pose`.
-  std::vector<Foot> feetOf(const Points& points, const Eigen::AffineCompact3f& pose) const;
+  std::vector<SignedFoot> feetOf(const Points& points, const Eigen::AffineCompact3f& pose) const;
+
+  Pose fitted(const ExactFit& how, const Points& points, const Pose& pose) const;
 
  private:
   const Nominal* whole_;
@@ -64,6 +64,6 @@ class Gauge {
 };
 
 /// The magnitude that `share` of the deviations stay within.
-float deviationQuantile(const std::vector<Foot>& feet, double share);
+float deviationQuantile(const std::vector<SignedFoot>& feet, double share);
 
 }  // namespace pcl_copydetect

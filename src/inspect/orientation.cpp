@@ -1,8 +1,8 @@
 #include "inspect/orientation.h"
 
+#include "align/render.h"
 #include "base/parallel.h"
 #include "inspect/incidence.h"
-#include "scan/render.h"
 
 namespace pcl_copydetect {
 namespace {

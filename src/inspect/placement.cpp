@@ -3,7 +3,6 @@
 #include "align/pose_search.h"
 #include "base/random.h"
 #include "base/statistics.h"
-#include "inspect/exact_fit.h"
 #include "inspect/rigid_guesses.h"
 #include "scan/candidates.h"
 #include "spatial/voxels.h"
@@ -61,7 +60,7 @@ class Placer {
     // A part that has shrunk deviates everywhere, and is not to be laid on its largest face as if the rest were dents.
     const float narrowest =
         std::max(closeAt(pose), 4 * scaleOf(pose) * std::abs(1 - static_cast<float>(size.value_or(1))));
-    pose = ExactFit{.steps = 12, .narrowest = narrowest}(gauge, points_, pose);
+    pose = gauge.fitted({.steps = 12, .narrowest = narrowest}, points_, pose);
     return {pose, std::move(gauge), true, size};
   }
 
@@ -80,8 +79,8 @@ class Placer {
 
   float shareNear(const Pose& pose) const {
     const float near = std::clamp(std::max(tolerance_, 5 * noiseAt(pose)), kNear * unitOf(pose), kFar * unitOf(pose));
-    const std::vector<Foot> feet = whole_.feetOf(first(2048), pose);
-    const auto is_near = [&](const Foot& foot) { return std::abs(foot.deviation) < near; };
+    const std::vector<SignedFoot> feet = whole_.feetOf(first(2048), pose);
+    const auto is_near = [&](const SignedFoot& foot) { return std::abs(foot.deviation) < near; };
     return shareOf(std::ranges::count_if(feet, is_near), feet.size());
   }
 
@@ -90,7 +89,7 @@ class Placer {
     const float close = closeAt(pose), far = kFar * unitOf(pose);
     const auto cost_of = [&](float distance) { return std::log1p(distance * distance / (close * close)); };
     float sum = 0;
-    for (const Foot& foot : whole_.feetOf(points, pose)) {
+    for (const SignedFoot& foot : whole_.feetOf(points, pose)) {
       const bool unseen = sensor_ && !foot.two_sided && foot.facesAwayFrom(pose * *sensor_);
       sum += cost_of(std::min(far, std::abs(foot.deviation) + (unseen ? close : 0)));
     }
@@ -111,7 +110,7 @@ class Placer {
   Pose settled(const Pose& pose, std::size_t points, int steps, Freedom freedom = Freedom::kRigid) const {
     const ExactFit fit{
         .steps = steps, .widest = kRoughError * unitOf(pose), .narrowest = closeAt(pose), .freedom = freedom};
-    return fit(whole_, first(points), pose);
+    return whole_.fitted(fit, first(points), pose);
   }
 
   /// Settles all the poses on a few points, and judges the most promising by `witnesses` in full.
@@ -134,7 +133,7 @@ class Placer {
     tryPoses(rigidGuesses(model_, rough_, scale / scaleOf(to_rough_)), first(1024), best);
     // The wrong way round, a nearly symmetric part shows its own features as defects. They tell which way is right.
     const Points points = first(8192);
-    const std::vector<Foot> feet = whole_.feetOf(points, best.pose);
+    const std::vector<SignedFoot> feet = whole_.feetOf(points, best.pose);
     Points witnesses;
     for (std::size_t i = 0; i < points.size() && witnesses.size() < 256; ++i) {
       if (std::abs(feet[i].deviation) > closeAt(best.pose)) witnesses.push_back(points[i]);
@@ -150,7 +149,7 @@ class Placer {
     if (!sensor_) return Gauge(nominal_);
     Gauge front(nominal_, pose * *sensor_);
     const Points points = first(2048);
-    const Pose moved = ExactFit{.steps = 8, .narrowest = closeAt(pose)}(front, points, pose);
+    const Pose moved = front.fitted({.steps = 8, .narrowest = closeAt(pose)}, points, pose);
     if (deviationQuantile(front.feetOf(points, moved), 0.9) >
         std::max(closeAt(pose), 2 * deviationQuantile(whole_.feetOf(points, pose), 0.9))) {
       return Gauge(nominal_);
@@ -163,7 +162,7 @@ class Placer {
     const Points points = first(2048);
     const ExactFit fit{
         .steps = 8, .widest = kNear * unitOf(rigid), .narrowest = closeAt(rigid), .freedom = Freedom::kSimilarity};
-    const Pose resized = fit(gauge, points, rigid);
+    const Pose resized = gauge.fitted(fit, points, rigid);
     const auto spread = [&](const Pose& pose) { return deviationQuantile(gauge.feetOf(points, pose), 0.75); };
     if (spread(resized) > 0.9F * spread(rigid) - 1e-5F) return std::nullopt;
     return scaleOf(rigid) / scaleOf(resized);

@@ -4,8 +4,8 @@
 
 #include "align/guesses.h"
 #include "align/refine.h"
+#include "align/render.h"
 #include "base/statistics.h"
-#include "scan/render.h"
 
 namespace pcl_copydetect {
 namespace {

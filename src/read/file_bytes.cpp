@@ -34,7 +34,7 @@ FileBytes::FileBytes(const fs::path& file, std::size_t most) {
 }
 
 std::string stampOf(const fs::path& file) {
-  struct stat facts {};
+  struct stat facts{};
   if (stat(file.c_str(), &facts) != 0) return "";
   return fmt::format("{} {}.{} {}.{}", facts.st_size, facts.st_mtim.tv_sec, facts.st_mtim.tv_nsec, facts.st_ctim.tv_sec,
                      facts.st_ctim.tv_nsec);
@@ -51,7 +51,7 @@ void replaceFile(const fs::path& file, std::string_view bytes) {
   const bool in_place = fs::exists(file, error) && !fs::is_regular_file(file, error);
   const fs::path target = fs::is_regular_file(file, error) ? fs::canonical(file) : file;
   const fs::path draft = in_place ? file : fs::path(fmt::format("{}.{}.part", target.string(), getpid()));
-  struct stat earlier {};
+  struct stat earlier{};
   const bool replacing = !in_place && stat(target.c_str(), &earlier) == 0;
   // Until it has the earlier file's mode, nobody else may read the draft.
   if (replacing) close(open(draft.c_str(), O_CREAT | O_WRONLY | O_CLOEXEC, S_IRUSR | S_IWUSR));

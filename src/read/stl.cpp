@@ -79,8 +79,7 @@ Facets parseFacets(TextCursor cursor) {
   if (facets == 0) return parsed;
   parsed.mesh.triangles.resize(facets);
   Welder<Eigen::Vector3d> welder(facets);
-  welder.add(
-      3 * facets, [&](std::size_t i) { return corners[i]; }, parsed.mesh.triangles[0].data());
+  welder.add(3 * facets, [&](std::size_t i) { return corners[i]; }, parsed.mesh.triangles[0].data());
   parsed.mesh.points = welder.release();
   return parsed;
 }

@@ -19,6 +19,7 @@ Pose fitted(const KnownModels& models, const Observation& object, std::size_t mo
             std::size_t samples, ExactFit how) {
   how.freedom = object.setting.scale_known ? Freedom::kRigid : Freedom::kSimilarity;
   const auto points = std::span(object.samples).first(std::min(samples, object.samples.size()));
+  how.precision = 0.08F;
   const Eigen::Vector3f ray = object.image.camera.rayTo(pose.translation());
   const Pose exact =
       how([&](const Pose& onto, float reach) { return feetOn(models.tree(model), points, onto, reach, ray); },

@@ -13,7 +13,8 @@ tool=prefix/bin/pcl_copydetect
 $tool attack models/stone-1.ply copy.obj --attack subdivide-loop --attack similarity
 $tool compare models/stone-1.ply copy.obj --report evidence.html | grep '^copy'
 
-awk '/^```cpp/ { file = "example-" NR ".cpp"; next } /^```/ { file = "" } file { print > file }' "$here/../../docs/api.md"
+awk '/^```cpp/ { file = "example-" NR ".cpp"; next } /^```/ { file = "" } file { print > file }' \
+  "$here"/../../docs/{api,inspection}.md
 cmake -S "$here" -B consumer -G Ninja -DCMAKE_PREFIX_PATH="$work/prefix" -DEXAMPLES="$work" > /dev/null
 cmake --build consumer --parallel 2
 consumer/pipeline models/stone-1.ply

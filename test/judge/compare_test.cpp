@@ -277,9 +277,7 @@ TEST(Compare, DegenerateCloudsGiveAResultOrAnError) {
     for (const Geometry& b : {ring, line, few, samples::stone(1)})
       EXPECT_LT(verdictOf(a, b), Verdict::kPartial) << a.points.size() << " " << b.points.size();
   }
-  EXPECT_THAT(errorOf([&] {
-                compare(ring, {Cloud(50, {1, 2, 3}), {}, {}, ""});
-              }),
+  EXPECT_THAT(errorOf([&] { compare(ring, {Cloud(50, {1, 2, 3}), {}, {}, ""}); }),
               AllOf(HasSubstr("the query"), HasSubstr("no extent")));
 }
 

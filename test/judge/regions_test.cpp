@@ -65,9 +65,7 @@ TEST(Regions, ALayoutOrAStockPartAccusesNobody) {
       [](const Geometry& own) { return joined(joined(own, at(own, 60)), joined(at(own, 0, 60), at(own, 60, 60))); },
       [](const Geometry& own) { return joined(own, at(samples::tube(5, 1.5, 6), 0, 0, -2)); },
       [](const Geometry& own) { return joined(own, at(samples::ball(8), 3)); },
-      [](const Geometry& own) {
-        return attacked(own, {"base", "supports"});
-      }};
+      [](const Geometry& own) { return attacked(own, {"base", "supports"}); }};
   for (std::uint64_t i = 0; i < 3 * additions.size(); ++i) {
     const auto& add = additions[i % additions.size()];
     const Match match = compare(add(samples::stone(i)), transformed(add(samples::stone(i + 20)), randomPose(i)));

@@ -142,6 +142,19 @@ class NodeChecks:
         matches = self.ask(moved(self.samples.scan, 0.5), 2)["objects"][0]["matches"]
         self.assertEqual([match["verified"] for match in matches], [False, False])
 
+    def test_follow_a_stream(self):
+        self.bring_up("identify", "scene:=true", "scale:=1000")
+        unmeasured = [[math.nan] * 3] * 100
+        for seconds in range(1, 5):
+            # Turning about the camera's axis shows the same side of the stone.
+            turn = (0, 0, math.sin(0.01 * seconds), math.cos(0.01 * seconds))
+            scan = moved(self.samples.scan, 1, turn)
+            stone = self.ask(unmeasured + scan, seconds)["objects"][0]
+            self.assertEqual((stone["id"], stone["matches"][0]["verified"]), (0, True))
+            self.assertGreater(len(stone["indices"]), 0.8 * len(scan))
+            self.assertGreaterEqual(min(stone["indices"]), len(unmeasured))
+            self.assertLess(gap(scan, moved(self.samples.stone, 1 / 1000, *self.pose("object_0", seconds))), 0.004)
+
     def test_check_copies(self):
         self.bring_up("check_copies")
         copy = self.samples.copy

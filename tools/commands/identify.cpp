@@ -24,8 +24,7 @@ void writeTable(const std::string& label, const std::vector<Candidate>& candidat
 }
 
 void write(const std::string& query, const std::vector<SceneObject>& objects, bool scene, bool json) {
-  if (objects.empty())
-    json ? print(toLine(toJson(query, SceneObject()))) : show(query + ": no object stands on a plane in it");
+  if (objects.empty()) json ? print(toLine(toJson(query, SceneObject()))) : show(query + ": no object was found in it");
   for (std::size_t i = 0; i < objects.size(); ++i) {
     const SceneObject& object = objects[i];
     if (json) {
@@ -66,7 +65,7 @@ int identify(const Arguments& arguments) {
   bool scene = false, json = false;
   line.option("top", "K", top, "the number of models for each scan (default 10)");
   line.option("scale", "S", scale, "model units per scan unit: 1000 for models in mm and scans in m");
-  line.flag("scene", scene, "remove the supporting plane, and identify each object on it");
+  line.flag("scene", scene, "find every object in a whole frame; with --scale they may touch");
   line.option("method", "NAME", method, "default, or the paper's retriever alone: rtf or rtf-unary");
   const CameraOptions camera(line);
   Reporting report(line, true);
