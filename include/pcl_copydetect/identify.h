@@ -39,7 +39,7 @@ struct ScanPose {
   double fit = 0;
   /// The share of the scan that lies on the model, and the share of the model's near side that is not in the scan.
   double explained = 0, missing = 0;
-  /// The median distance from the scan to the model, as a share of the scan's radius.
+  /// The median distance from the scan to the model, as a share of the object's radius.
   double residual = 0;
   /// From the model to the scan's coordinates, once the model is shrunk or enlarged about its origin to the scan's
   /// units.

@@ -31,7 +31,7 @@ class ModelSurface {
 
   const ModelSide& sideFacing(const Eigen::Vector3f& direction) const;
 
-  /// The distance between the points that vote, and its place on the ladder.
+  /// The distance between the points that vote, and its place on the ladder. It is 0 for a mere wire.
   float step = 0;
   int rung = 0;
   float diameter = 0;

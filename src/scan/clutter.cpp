@@ -14,7 +14,7 @@ namespace {
 
 /// Voting takes time for each model. Of more, only those vote that look like something in the frame.
 constexpr std::size_t kMostVoters = 256;
-constexpr std::size_t kFewestPoints = 100, kMostUnknown = 4;
+constexpr std::size_t kFewestPoints = 100, kFewestPixels = 25, kMostSurfaces = 32;
 /// The share of a frame that a supporting plane has at least, and that of its support that a listed guess has.
 constexpr float kLeastSupport = 0.2F, kLeastListed = 0.17F;
 
@@ -43,18 +43,11 @@ Clutter::Clutter(const KnownModels& models, const Geometry& frame, const SensedF
   }
 }
 
-/// The `most` largest surfaces that nobody has, each ranked as if it were scanned alone.
-std::vector<Sighted> Clutter::likenessOf(const Ownership& owners, std::size_t most, std::size_t top) const {
-  const RangeImage& image = sensed_.image;
-  Ownership pieces(image);
+/// Each surface is ranked as if it were scanned alone.
+std::vector<Sighted> Clutter::likenessOf(std::vector<Ownership::Pixels> surfaces, std::size_t top) const {
+  Ownership pieces(sensed_.image);
   std::vector<Sighted> found;
-  for (Ownership::Pixels& pixels : owners.leftovers(backdrop_, kFewestPoints / 2)) {
-    Eigen::AlignedBox3f box;
-    for (const std::uint32_t pixel : pixels) box.extend(image.pixels[pixel].at);
-    const auto is_at_the_edge = [&](std::uint32_t pixel) { return image.isAtTheEdge(pixel); };
-    // A room's furniture runs out of the picture.
-    if (found.size() == most || (box.sizes().maxCoeff() > longest_face_ && std::ranges::any_of(pixels, is_at_the_edge)))
-      continue;
+  for (Ownership::Pixels& pixels : surfaces | std::views::take(kMostSurfaces)) {
     pieces.give(static_cast<int>(found.size()), pixels);
     found.push_back({{}, std::move(pixels)});
   }
@@ -75,7 +68,7 @@ std::vector<Sighted> Clutter::likenessOf(const Ownership& owners, std::size_t mo
 std::vector<Sought> Clutter::sought(const Ownership& owners) const {
   std::vector<std::size_t> chosen(std::from_range, std::views::iota(0UZ, models_.size()));
   if (chosen.size() > kMostVoters) {
-    const std::vector<Sighted> pieces = likenessOf(owners, kMostVoters / 8, kMostVoters);
+    const std::vector<Sighted> pieces = likenessOf(owners.leftovers(backdrop_, kFewestPixels), kMostVoters);
     std::set<std::string> names;
     for (std::size_t rank = 0; rank < kMostVoters; ++rank) {
       for (const Sighted& piece : pieces) {
@@ -94,18 +87,23 @@ std::vector<Sought> Clutter::sought(const Ownership& owners) const {
     models[i] = {chosen[i], models_.surface(chosen[i]), &models_.mesh(chosen[i]),
                  static_cast<float>(size_of(chosen[i]))};
   });
+  std::erase_if(models, [](const Sought& model) { return model.surface->step == 0; });
   return models;
 }
 
 Sighted Clutter::settle(const ClutterSearch& search, const Ownership& claims, const Ownership& sure, int object,
                         const Claim& claim, const std::vector<std::uint32_t>& points) const {
-  const std::vector<Instance> rivals =
-      claim.support.isSure() ? search.rivalsOf(claims, object) : std::vector<Instance>();
-  std::vector<Instance> proposals{claim};
-  std::ranges::copy_if(rivals, std::back_inserter(proposals),
-                       [&](const Instance& rival) { return rival.support.gain() > 0.7F * claim.support.gain(); });
   const Observation observation(sensed_.image, {.owners = &sure, .object = object}, sensed_.points, points);
-  const Identity identity = verify(models_, observation, proposals);
+  // Most claims that are not sure are mere guesses, whose rivals matter only if one would be verified.
+  Identity identity = claim.support.isSure() ? Identity() : verify(models_, observation, {claim});
+  std::vector<Instance> rivals;
+  if (claim.support.isSure() || identity.verified) {
+    rivals = search.rivalsOf(claims, object);
+    std::vector<Instance> proposals{claim};
+    std::ranges::copy_if(rivals, std::back_inserter(proposals),
+                         [&](const Instance& rival) { return rival.support.gain() > 0.7F * claim.support.gain(); });
+    identity = verify(models_, observation, proposals);
+  }
   const Finding& first = identity.findings[0];
   Sighted sighted{candidatesOf(models_, identity, sensed_.inward), claim.pixels};
   if (identity.verified || claim.support.isSure()) {
@@ -147,13 +145,33 @@ std::vector<Sighted> Clutter::search(const std::vector<Sighted>& known) const {
   return found;
 }
 
+/// A room's furniture runs out of the picture, and scraps that show between other things are not worth listing.
+bool Clutter::mayBeAnObject(const Ownership::Pixels& surface) const {
+  const RangeImage& image = sensed_.image;
+  Eigen::AlignedBox3f box;
+  std::size_t open = 0, covered = 0;
+  Ownership own(image);
+  own.give(0, surface);
+  for (const std::uint32_t pixel : surface) {
+    box.extend(image.pixels[pixel].at);
+    for (const std::size_t next : image.beside(pixel)) {
+      if (own[next] == 0 || !image.pixels[next].isMeasured()) continue;
+      ++(!backdrop_[next] && image.pixels[next].at.z() < image.pixels[pixel].at.z() ? covered : open);
+    }
+  }
+  const auto is_at_the_edge = [&](std::uint32_t pixel) { return image.isAtTheEdge(pixel); };
+  return covered <= open && (box.sizes().maxCoeff() <= longest_face_ || std::ranges::none_of(surface, is_at_the_edge));
+}
+
 /// A surface that stands apart is named more surely by its whole outline than by the guesses that lie on it.
 void Clutter::addLeftovers(const Ownership& given, std::vector<Sighted>& found) const {
   Ownership named = given;
   for (const Sighted& object : found) {
     if (object.named) named.giveFringe(0, named.give(0, object.pixels));
   }
-  for (Sighted& apart : likenessOf(named, kMostUnknown, options_.top)) {
+  std::vector<Ownership::Pixels> surfaces = named.leftovers(backdrop_, kFewestPixels);
+  std::erase_if(surfaces, [&](const Ownership::Pixels& surface) { return !mayBeAnObject(surface); });
+  for (Sighted& apart : likenessOf(std::move(surfaces), options_.top)) {
     Ownership own(sensed_.image);
     own.give(0, apart.pixels);
     const auto lies_on_it = [&](const Sighted& guess) {

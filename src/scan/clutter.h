@@ -25,7 +25,8 @@ class Clutter {
   std::vector<Sighted> search(const std::vector<Sighted>& known) const;
 
  private:
-  std::vector<Sighted> likenessOf(const Ownership& owners, std::size_t most, std::size_t top) const;
+  std::vector<Sighted> likenessOf(std::vector<Ownership::Pixels> surfaces, std::size_t top) const;
+  bool mayBeAnObject(const Ownership::Pixels& surface) const;
   void addLeftovers(const Ownership& given, std::vector<Sighted>& found) const;
   std::vector<Sought> sought(const Ownership& owners) const;
   Sighted settle(const ClutterSearch& search, const Ownership& claims, const Ownership& sure, int object,

@@ -8,13 +8,16 @@
 namespace pcl_copydetect {
 namespace {
 
+/// A doubt that one search did not settle would otherwise cost a search in every frame.
+constexpr std::size_t kPatience = 10;
+
 /// From where it would be if it went on as it did, and else from where it was.
 Claim movedOnto(const KnownModels& models, const SensedFrame& frame, const Track& track) {
   const auto surface = models.surface(track.model);
   const Ownership nobody(frame.image);
   Instance best{track.model, Pose::Identity(), {.share = -INFINITY}};
   for (const Eigen::Affine3d& start : {track.placement, track.placement * track.previous.inverse() * track.placement}) {
-    Pose pose((frame.inward * start).cast<float>());
+    Pose pose((frame.inward * start * Eigen::Scaling(track.size / start.linear().col(0).norm())).cast<float>());
     for (const float slack : {2.0F, 1.5F, 1.0F, 0.7F, 0.5F, 0.3F, 0.2F, 0.1F, 0.05F})
       pose = stepOnto(*surface, frame.image, pose, kSidePoints, slack * surface->step);
     const Support support = supportOf(*surface, {frame.image, nobody}, pose, kSidePoints, 0);
@@ -27,7 +30,8 @@ Claim movedOnto(const KnownModels& models, const SensedFrame& frame, const Track
 
 /// Which model it is, and which of its poses look alike, stay as the search found them.
 void update(const KnownModels& models, const SensedFrame& frame, const Finding& finding, Track& track) {
-  const Identity identity{.findings = {finding}, .verified = track.verified && !finding.sighting.isContradicted()};
+  const bool holds = !finding.sighting.isContradicted() && !finding.sighting.pixels.empty();
+  const Identity identity{.findings = {finding}, .verified = track.verified && holds};
   Candidate now = candidatesOf(models, identity, frame.inward)[0];
   if (const std::optional<ScanPose>& before = track.candidates[0].pose; before && now.pose) {
     for (const Eigen::Isometry3d& other : before->alternatives)
@@ -63,10 +67,12 @@ std::vector<Followed> follow(const KnownModels& models, const SensedFrame& frame
     const Observation object(frame.image, {.owners = &owners, .object = static_cast<int>(i)}, frame.points, points[i]);
     const Finding finding = examine(models, object, tracks[i].model, claims[i].pose);
     update(models, frame, finding, tracks[i]);
+    const std::size_t pixels = claims[i].pixels.size();
     claims[i].pixels.append_range(finding.sighting.pixels);
-    const bool shows_more = 4 * finding.sighting.pixels.size() > 5 * tracks[i].pixels;
-    followed[i] = {Sighted{tracks[i].candidates, std::move(claims[i].pixels), true},
-                   finding.sighting.isContradicted() ? tracks[i].verified : !tracks[i].verified && shows_more};
+    const bool shows_more = 4 * pixels > 5 * tracks[i].pixels;
+    followed[i] = {
+        Sighted{tracks[i].candidates, std::move(claims[i].pixels), true},
+        ++tracks[i].frames_since >= kPatience && (tracks[i].verified ? finding.sighting.isContradicted() : shows_more)};
   });
   return followed;
 }

@@ -12,15 +12,17 @@ struct Track {
   /// From the model's frame to the frames' coordinates: now, and in the frame before.
   Eigen::Affine3d placement, previous;
   std::size_t model;
-  /// As of the last search: whether it was verified, and how many pixels it had.
+  /// As of its search: whether it was verified, how many pixels it had, and the model's radius in the frames' units.
   bool verified;
   std::size_t pixels;
+  double size = placement.linear().col(0).norm();
+  std::size_t frames_since = 0;
 };
 
 struct Followed {
   /// Empty if it is lost.
   std::optional<Sighted> sighted;
-  /// A search might now judge it otherwise than the last one did.
+  /// A search might now judge it otherwise, and its last one was a while ago.
   bool in_doubt = false;
 };
 

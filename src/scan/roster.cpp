@@ -31,8 +31,10 @@ void Roster::enrol(std::vector<SceneObject>& objects) {
   for (SceneObject& object : objects) {
     const Eigen::AlignedBox3d& box = boxes.emplace_back(object.points.bounds());
     for (const Entry& entry : entries_) {
-      const bool same = entry.model && !object.candidates.empty() && entry.model->model == object.candidates[0].model;
-      if (object.id || (entry.model && !same)) continue;
+      const bool same = entry.model && !object.candidates.empty() &&
+                        (entry.model->model == object.candidates[0].model ||
+                         std::ranges::contains(object.candidates[0].indistinguishable, entry.model->model));
+      if (object.id || box.isEmpty() || entry.box.isEmpty() || (entry.model && !same)) continue;
       const double distance = (box.center() - entry.box.center()).norm() / entry.box.diagonal().norm();
       if (distance < (same ? 1.5 : 0.5)) by_distance.emplace(distance, std::pair(&object, &entry));
     }
@@ -41,7 +43,7 @@ void Roster::enrol(std::vector<SceneObject>& objects) {
     const auto& [object, entry] = pair;
     if (object->id || is_present(*entry)) continue;
     object->id = entry->id;
-    if (!entry->model) continue;
+    if (!entry->model || entry->model->model != object->candidates[0].model) continue;
     if (std::optional<ScanPose>& fit = object->candidates[0].pose)
       turnTowards(entry->model->pose.value_or(*fit).pose, *fit);
   }

@@ -1,4 +1,5 @@
 #include <ranges>
+#include <set>
 
 #include "align/backdrop.h"
 #include "scan/answers.h"
@@ -67,8 +68,6 @@ class Searched {
 
 struct Tracker::State {
   std::vector<SceneObject> track(const Geometry& frame) {
-    // A doubt that one search did not settle would otherwise cost a search in every frame.
-    constexpr std::size_t kPatience = 10;
     if (auto current = identifier.state_->current(); current != models) {
       models = std::move(current);
       tracks.clear();
@@ -79,17 +78,17 @@ struct Tracker::State {
     std::vector<Sighted> objects;
     std::vector<std::optional<std::size_t>> ids;
     if (sensed && searched) {
-      const bool may_doubt = ++since_search >= kPatience;
       for (auto&& [own, followed] : std::views::zip(tracks, follow(*models, *sensed, tracks))) {
-        if (!followed.sighted || (followed.in_doubt && may_doubt)) continue;
+        if (!followed.sighted || followed.in_doubt) continue;
         objects.push_back(std::move(*followed.sighted));
         ids.emplace_back(own.id);
       }
-      if (objects.size() == tracks.size() && searched->explains(*sensed, sizes->smallest, sizes->large, objects, ids))
+      const double largest =
+          canSearchClutter(*models, options) ? models->diameter(1) / options.scale.value_or(1) : sizes->large;
+      if (objects.size() == tracks.size() && searched->explains(*sensed, sizes->smallest, largest, objects, ids))
         return enrolled(withPoints(objects, frame, sensed->image), ids);
     }
     ++searches;
-    since_search = 0;
     if (!sensed || !canSearchClutter(*models, options)) return searchApart(frame);
     std::vector<Sighted> found = Clutter(*models, frame, *sensed, options).search(objects);
     std::ranges::stable_sort(found, std::greater(), [](const Sighted& object) { return object.pixels.size(); });
@@ -140,11 +139,12 @@ struct Tracker::State {
       // One that was searched for has a new history, though its id may be old.
       const Candidate& best = answer.candidates[0];
       const Eigen::Affine3d placement = placementOf(*models, best);
+      const std::set pixels(std::from_range, object.pixels);
       const auto old = std::ranges::find(tracks, answer.id, &Track::id);
       const bool followed = old != tracks.end() && old->placement.isApprox(placement, 1e-12);
       kept.push_back(followed ? *old
                               : Track{answer.id.value_or(0), answer.candidates, placement, placement,
-                                      models->numberOf(best.model), best.verified, object.pixels.size()});
+                                      models->numberOf(best.model), best.verified, pixels.size()});
     }
     tracks = std::move(kept);
     searched.emplace(std::move(sensed), std::move(objects), answers);
@@ -157,7 +157,7 @@ struct Tracker::State {
   std::vector<Track> tracks{};
   std::optional<Searched> searched{};
   Roster roster{};
-  std::size_t searches = 0, since_search = 0;
+  std::size_t searches = 0;
 };
 
 Tracker::Tracker(Identifier identifier, const IdentifyOptions& options)

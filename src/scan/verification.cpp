@@ -2,6 +2,7 @@
 
 #include <deque>
 #include <map>
+#include <set>
 
 #include "align/exact_fit.h"
 #include "base/statistics.h"
@@ -11,7 +12,7 @@ namespace pcl_copydetect {
 namespace {
 
 constexpr std::size_t kGlance = 96, kRough = 240, kInner = 800, kOutline = 400;
-constexpr std::size_t kMostExamined = 10, kMostAlternatives = 35;
+constexpr std::size_t kMostExamined = 12, kMostAlternatives = 35;
 /// Poses count as two from about ten degrees apart.
 constexpr float kDistinct = 0.25F;
 
@@ -53,7 +54,12 @@ class Verifier {
     object_.setting.tolerance = findings_[0].sighting.tolerance * scaleOf(findings_[0].pose);
     tried_.push_back({findings_[0].model, findings_[0].pose});
     near_share_ = nearShare(tried_[0]);
-    open_.assign(proposals.begin() + 1, proposals.end());
+    // Each other model goes before any second pose, of which a round part has more than can be examined.
+    std::set<std::size_t> met{proposals[0].model};
+    std::vector<Instance> later;
+    for (const Instance& proposal : std::span(proposals).subspan(1))
+      met.insert(proposal.model).second ? open_.push_back(proposal) : later.push_back(proposal);
+    open_.append_range(later);
     for (; !open_.empty() && findings_.size() < kMostExamined; open_.pop_front()) consider(open_.front());
     const auto best =
         std::ranges::max_element(findings_, {}, [](const Finding& own) { return own.sighting.agreement; });

@@ -118,6 +118,17 @@ TEST(Clutter, AnUnknownPartIsListedWithItsLikestModels) {
   EXPECT_GT(objects[0].indices.size(), 0.9 * std::ranges::count(shot.meshes, 0));
 }
 
+TEST(Clutter, PartsTooSmallToVoteForAreFoundWhereTheyStandApart) {
+  std::vector<Piece> parts;
+  for (int i = 0; i < 8; ++i)
+    parts.push_back({1, at({110.0 * (i % 4) - 165, i < 4 ? -70.0 : 70.0, 25}, Random(i).rotation())});
+  const Shot shot = Sensor{.width = 200, .height = 150, .focal = 190}.shoot(meshesOf(parts, {table()}));
+  EXPECT_LT(std::ranges::count(shot.meshes, 0), 350);
+  const std::vector<SceneObject> objects = Identifier(partsUpTo(3)).identifyScene(shot.frame, kToScale);
+  EXPECT_THAT(objects, testing::SizeIs(8));
+  for (const SceneObject& object : objects) EXPECT_EQ(object.candidates.at(0).model, "part1");
+}
+
 TEST(Clutter, FramesWithoutObjectsAndWrongScalesVerifyNothing) {
   const Identifier identifier(partsUpTo(3));
   EXPECT_THAT(identifier.identifyScene(kCamera.shoot({table()}).frame, kToScale), testing::IsEmpty());
