@@ -51,7 +51,7 @@ ClutterSearch::References ClutterSearch::nextReferences(int round, const Ownersh
       open.push_back(sample);
       if (sample.sound) unused.push_back(&sample);
     }
-    const auto count = std::min<std::size_t>(kMostReferences, unused.size() * (round + 1) / 16 + 2);
+    const auto count = std::min<std::size_t>(kMostReferences, unused.size() * (round + 1) / 16 + 8 * round + 2);
     for (FrameSample* sample : unused | std::views::take(count)) {
       sample->sound = false;
       references[i].push_back(SurfacePairs::inFrame(*sample, open, samplings_[i].step));

@@ -71,7 +71,7 @@ struct ScanParameters {
   float least_change = 0.01F, least_patch = 25;
   /// The cosine from which a neighbouring surface is flush with a face.
   float flush = 0.95F;
-  /// Something that hides a side reaches at least this far in from the outline.
+  /// If a smaller share of a view is missing, nothing is taken to hide it: the part may as well be shorter.
   float least_hidden = 0.1F;
   /// Of two models, the one that leaves less to be hidden is the better by this for each pixel.
   float cost_of_unseen = 0.3F;

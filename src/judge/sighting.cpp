@@ -85,6 +85,7 @@ class SightingJudge {
     if (setting_.owners != nullptr) {
       markContinuations(on, own);
       markOutgrowths(on.size(), own);
+      markHollows(own);
     }
     Points extra;
     for (std::size_t i = 0; i < cells_.size(); ++i) {
@@ -139,6 +140,15 @@ class SightingJudge {
     }
   }
 
+  /// And so is a face just under the model's, where nothing else has room.
+  void markHollows(std::vector<bool>& own) const {
+    for (const std::uint32_t cell : cellsThatAre(Overlay::kThrough)) {
+      if (!isTaken(cell) && (measured(cell).at - drawn(cell).at).norm() < 2 * kJudge.look_alike * scale_ &&
+          std::abs(measured(cell).normal.dot(drawn(cell).normal)) > kScan.flush)
+        own[cell] = true;
+    }
+  }
+
   /// The model's surface in space that the sensor found free.
   Points lackingSurface() const {
     if (!setting_.sensor_known) return {};
@@ -182,9 +192,8 @@ class SightingJudge {
       cut += is_open ? smooth : 0;
       creased += is_open ? borders[Overlay::kOn] - smooth : 0;
     }
-    // What hides a side cuts across faces, and well in from the outline. A missing feature ends at its own edges.
-    const float depth = shareOf(open.size(), cut + creased) * overlay_.width / scale_;
-    if (static_cast<float>(cut) < static_cast<float>(creased) || depth < kScan.least_hidden || surroundsTheScan(open))
+    // What hides a side cuts across faces, and takes more than an end. A missing feature ends at its own edges.
+    if (cut < creased || shareOf(open.size(), overlay_.seen().size()) < kScan.least_hidden || surroundsTheScan(open))
       enclosed.append_range(open);
     return enclosed;
   }
