@@ -140,11 +140,14 @@ class SightingJudge {
     }
   }
 
-  /// And so is a face just under the model's, where nothing else has room.
+  /// And so is surface just under the model's, where nothing else has room.
   void markHollows(std::vector<bool>& own) const {
+    const float shallow = 2 * kJudge.look_alike * scale_;
+    const auto is_drawn = [&](std::size_t cell) { return cells_[cell].drawn >= 0; };
     for (const std::uint32_t cell : cellsThatAre(Overlay::kThrough)) {
-      if (!isTaken(cell) && (measured(cell).at - drawn(cell).at).norm() < 2 * kJudge.look_alike * scale_ &&
-          std::abs(measured(cell).normal.dot(drawn(cell).normal)) > kScan.flush)
+      const Eigen::Vector3f under = measured(cell).at - drawn(cell).at;
+      if (!isTaken(cell) && std::abs(under.dot(drawn(cell).normal)) < shallow && under.norm() < 3 * shallow &&
+          std::ranges::all_of(overlay_.beside(cell), is_drawn))
         own[cell] = true;
     }
   }
