@@ -1,3 +1,6 @@
+# PCL's own scripts were written for an older CMake, which would warn of them.
+set(CMAKE_POLICY_DEFAULT_CMP0144 NEW)
+set(CMAKE_POLICY_DEFAULT_CMP0167 NEW)
 find_package(PCL 1.12 REQUIRED QUIET COMPONENTS common kdtree search)
 find_package(Eigen3 REQUIRED NO_MODULE)
 find_package(Boost REQUIRED COMPONENTS program_options)

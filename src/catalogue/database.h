@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+// SQLiteCpp uses the above without including it.
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <pcl_copydetect/error.h>
 

@@ -37,8 +37,8 @@ SpinImage SpinSupport::imageAt(const Eigen::Vector3f& place) const {
     return kernels::weighNear(points_.leaves().data(), near.data(), near.size(), place.data(), max_distance);
   };
   std::array<float, 10> sums{};
-  for (float max_distance = kNormalReach * radius_; sums[0] < 3 && max_distance < 2 * radius_; max_distance *= 2)
-    sums = weigh(max_distance);
+  for (int times = 1; sums[0] < 3 && kNormalReach * static_cast<float>(times) < 2; times *= 2)
+    sums = weigh(kNormalReach * static_cast<float>(times) * radius_);
   const Eigen::Vector3f first(&sums[1]);
   const Eigen::Matrix3f second{{sums[4], sums[5], sums[6]}, {sums[5], sums[7], sums[8]}, {sums[6], sums[8], sums[9]}};
   const Eigen::Vector3f normal = principalAxes(second - first * first.transpose() / (sums[0] + 1e-20F)).col(2);

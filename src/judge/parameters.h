@@ -78,11 +78,11 @@ struct ScanParameters {
 
   /// Flaws are disagreement as a share of what would contradict. Residuals above the noise add to them, and a sensor
   /// that smooths accounts for some. Fitted.
-  float flaws_by_misfit = 0.2F, flaws_by_smoothing = 2.5F;
+  float flaws_by_misfit = 0.4F, flaws_by_smoothing = 2.5F;
   /// A model that is all in view gains these bits, unless it has so many flaws. Fitted.
-  float flawless_bits = 10, first_flaw = 0.125F;
+  float flawless_bits = 14, first_flaw = 0.125F;
   /// The bits that verify a model, and those charged for the choice of a place in a whole frame. Fitted.
-  float verify_above = 12, choice_of_place = 4;
+  float verify_above = 13.5F, choice_of_place = 5;
 };
 
 inline const ScanParameters kScan;

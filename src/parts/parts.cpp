@@ -237,8 +237,8 @@ std::vector<Part> partsOf(const Geometry& geometry, const Shape& whole) {
                    [](const Part& a, const Part& b) { return a.elements.size() > b.elements.size(); });
   parts.resize(std::min(parts.size(), kMostParts));
   for (std::size_t i = 0; i < parts.size(); ++i) {
-    for (std::size_t k = i; k-- > 0 && parts[k].elements.size() == parts[i].elements.size();)
-      parts[i].repeats |= std::abs(parts[k].share - parts[i].share) < 2e-4F * parts[i].share;
+    for (std::size_t k = i; k > 0 && parts[k - 1].elements.size() == parts[i].elements.size(); --k)
+      parts[i].repeats |= std::abs(parts[k - 1].share - parts[i].share) < 2e-4F * parts[i].share;
   }
   return parts;
 }

@@ -62,7 +62,9 @@ class TextCursor {
   /// Moves past the next LF, CR LF or CR.
   void skipLine() {
     while (at_ != end_ && !isLineEnd(*at_)) ++at_;
-    if (at_ != end_ && *at_++ == '\r' && at_ != end_ && *at_ == '\n') ++at_;
+    if (at_ == end_) return;
+    const char ending = *at_++;
+    if (ending == '\r' && at_ != end_ && *at_ == '\n') ++at_;
   }
 
   /// Moves to the next word, across empty lines and comments. False at the end of the text.

@@ -26,7 +26,7 @@ struct Identifier::State {
   std::shared_ptr<const KnownModels> models;
 };
 
-inline const IdentifyOptions& checked(const IdentifyOptions& options) {
+inline IdentifyOptions checked(const IdentifyOptions& options) {
   if (options.scale && !(*options.scale > 0 && std::isfinite(*options.scale)))
     throw Error("the scale must be positive");
   return options;

@@ -1,3 +1,5 @@
+#include <cstdint>
+// SQLiteCpp uses the above without including it.
 #include <SQLiteCpp/SQLiteCpp.h>
 #include <pcl_copydetect/catalogue.h>
 

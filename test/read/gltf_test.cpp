@@ -125,8 +125,9 @@ TEST_F(Gltf, AReaderThatCrashesSpoilsNoOtherFileOnAnyThread) {
       EXPECT_EQ(readGeometry("in/a.gltf").triangles.size(), 1);
     }
   };
-  const std::future<void> other = std::async(std::launch::async, read_both);
+  std::future<void> other = std::async(std::launch::async, read_both);
   read_both();
+  other.get();
 }
 
 TEST_F(Gltf, TheBufferBesideItIsPartOfItsIdentity) {

@@ -28,7 +28,7 @@ Eigen::Affine3d poseOf(const tinygltf::Node& node) {
 
 const Elements& sameCount(const Elements& elements, Eigen::Index count) {
   if (elements.cols() != count) throw Error("is damaged: accessors that belong together differ in length");
-  return elements;
+  return elements;  // NOLINT(bugprone-return-const-ref-from-parameter): no caller keeps it from a temporary
 }
 
 std::vector<Triangle> trianglesOf(int mode, const Attributes& attributes) {

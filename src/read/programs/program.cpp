@@ -45,8 +45,8 @@ void allowTimeFor(const fs::path& file) {
   reply(failure, companions.used(), geometry.points, geometry.triangles, geometry.loose_points);
   writeObjects(reply, geometry.objects);
   std::FILE* stream = fdopen(kReplyFile, "w");
-  std::rewind(stream);
-  const bool written = std::fwrite(reply.bytes.data(), 1, reply.bytes.size(), stream) == reply.bytes.size();
+  const bool written = std::fseek(stream, 0, SEEK_SET) == 0 &&
+                       std::fwrite(reply.bytes.data(), 1, reply.bytes.size(), stream) == reply.bytes.size();
   _exit(written && std::fflush(stream) == 0 ? 0 : 1);
 }
 
