@@ -38,9 +38,9 @@ Overlay::Overlay(const RangeImage& image, const Setting& setting, const Mesh& me
       }
     }
   }
-  const float scale = scaleOf(pose);
+  scale = scaleOf(pose);
   width = camera.widthAt(pose.translation().z());
-  measureNoise(scale);
+  measureNoise();
   tolerance = setting.tolerance.value_or(tolerance);
 
   const float longest_face = longestFaceOf(diameterOf(mesh) * scale);
@@ -73,7 +73,7 @@ Overlay::Overlay(const RangeImage& image, const Setting& setting, const Mesh& me
   }
 }
 
-void Overlay::measureNoise(float scale) {
+void Overlay::measureNoise() {
   const auto residual_of = [&](std::size_t cell) {
     if (cell >= cells_.size() || cells_[cell].drawn < 0) return NAN;
     const RangePixel& pixel = image_.pixels[cells_[cell].pixel];
@@ -107,6 +107,14 @@ void Overlay::measureNoise(float scale) {
   misfit = std::max(0.0F, spread / std::max(most, kScan.thinning * scale) - 1);
   tolerance =
       std::max({kScan.tail * noise, 3 * kScan.thinning * scale, 0.5F * width}) + kScan.rounding * smoothing * width;
+}
+
+std::vector<std::uint32_t> Overlay::cellsThatAre(Verdict verdict) const {
+  std::vector<std::uint32_t> found;
+  for (std::uint32_t i = 0; i < cells_.size(); ++i) {
+    if (cells_[i].verdict == verdict) found.push_back(i);
+  }
+  return found;
 }
 
 bool Overlay::isNearAgreement(std::size_t cell) const {

@@ -34,21 +34,22 @@ class Overlay {
   /// Of the cells. Their outermost ring is empty.
   const Camera& window() const { return window_; }
   const std::vector<Cell>& cells() const { return cells_; }
+  std::vector<std::uint32_t> cellsThatAre(Verdict verdict) const;
   const std::vector<SeenPoint>& seen() const { return seen_; }
   const DepthImage& depths() const { return depths_; }
   std::array<std::size_t, 4> beside(std::size_t cell) const { return pixelsBeside(cell, window_.width); }
   /// Whether a point on the model was measured within the blur of an outline from what is drawn in a cell.
   bool isNearAgreement(std::size_t cell) const;
 
-  /// In the image's units: the distance up to which a point is on the model, and a pixel's width.
-  float tolerance = 0, width = 0;
+  /// In the image's units: the model's radius, the distance up to which a point is on it, and a pixel's width.
+  float scale = 0, tolerance = 0, width = 0;
   /// See smoothingBy.
   float smoothing = 0;
   /// By how many times the residuals exceed all that noise accounts for.
   float misfit = 0;
 
  private:
-  void measureNoise(float scale);
+  void measureNoise();
 
   const RangeImage& image_;
   Camera window_;
