@@ -79,10 +79,11 @@ struct ScanParameters {
   /// Flaws are disagreement as a share of what would contradict. Residuals above the noise add to them, and a sensor
   /// that smooths accounts for some. Fitted.
   float flaws_by_misfit = 0.4F, flaws_by_smoothing = 2.5F;
-  /// A model that is all in view gains these bits, unless it has so many flaws. Fitted.
-  float flawless_bits = 14, first_flaw = 0.125F;
+  /// A model that is all in view gains these bits, unless it has so many flaws. It gains fewer if the scan is too
+  /// blurred for each feature to give that many. Fitted.
+  float flawless_bits = 18, first_flaw = 0.125F, sharp_bits = 2.5F;
   /// The bits that verify a model, and those charged for the choice of a place in a whole frame. Fitted.
-  float verify_above = 13.5F, choice_of_place = 5;
+  float verify_above = 14.5F, choice_of_place = 5;
 };
 
 inline const ScanParameters kScan;

@@ -109,9 +109,10 @@ class SightingJudge {
     const float features = featuresOf(shared, std::max(sighting.tolerance, overlay_.width / scale_), 0.6F, 0.97F);
     const float chance_each = std::max(kJudge.finest, 1.48F * sighting.residual) / kJudge.look_alike;
     // Look-alikes nearly always differ somewhere, so the more is in view without a flaw, the better.
-    const float flawless = kScan.flawless_bits * in_view * std::max(0.0F, 1 - flaws / kScan.first_flaw);
-    return features > charged ? (features - charged) * surpriseOf(1, chance_each) * std::max(0.0F, 1 - flaws) + flawless
-                              : 0;
+    const float bits_each = surpriseOf(1, chance_each), sharpness = std::min(1.0F, bits_each / kScan.sharp_bits);
+    const float flawless =
+        kScan.flawless_bits * sharpness * in_view * in_view * std::max(0.0F, 1 - flaws / kScan.first_flaw);
+    return features > charged ? (features - charged) * bits_each * std::max(0.0F, 1 - flaws) + flawless : 0;
   }
 
   const RangeImage& image_;
