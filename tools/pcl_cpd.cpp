@@ -5,10 +5,10 @@
 #include <chrono>
 #include <map>
 
+#include <pcl_copydetect/json.h>
 #include "common/command_line.h"
 #include "common/output.h"
 #include "common/output_file.h"
-#include "report/json.h"
 
 namespace pcl_copydetect::tools {
 namespace {

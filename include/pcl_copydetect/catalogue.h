@@ -4,6 +4,7 @@
 #include <pcl_copydetect/progress.h>
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -12,17 +13,40 @@ namespace pcl_copydetect {
 
 class Store;
 
+/// What a site knows of a model, such as its owner or licence, by key.
+using Tags = std::map<std::string, std::string>;
+
 struct CatalogueEntry {
   std::string name;
   /// Of the source file; empty for a model that came from none.
   std::string sha256;
   std::size_t points = 0, triangles = 0;
+  /// The absolute path that it was indexed from, if any. That is also its name, unless it was given an id.
+  std::string file{};
+  Tags tags{};
+  bool stock = false;
+};
+
+struct AddOptions {
+  Tags tags{};
+  /// A shape that anyone may use, such as a common base. It is never a hit, and what a query shares with it is no
+  /// evidence against the query.
+  bool stock = false;
+};
+
+struct SearchOptions {
+  std::size_t top = 10;
+  /// Models with any of these tags, each a key and a value, are left out.
+  std::vector<std::pair<std::string, std::string>> except{};
+  /// Asked before each model is judged, so that it can cancel the search.
+  Progress progress{};
 };
 
 /// A match against one of a catalogue's models.
 struct Hit : Match {
   std::string model;
   std::string model_sha256;
+  Tags tags{};
 };
 
 /// Models to search for copies and to identify scans against, in one SQLite file that holds all that a verdict needs.
@@ -39,7 +63,7 @@ class Catalogue {
   explicit Catalogue(const std::filesystem::path& file, Open open = Open::kExisting);
 
   /// Adds a model, in place of any of that name. toGeometry converts PCL's clouds and meshes.
-  void add(const std::string& name, const Geometry& model);
+  void add(const std::string& name, const Geometry& model, const AddOptions& options = {});
   /// Returns whether there was such a model.
   bool remove(const std::string& name);
   /// Adds all models of `other`. A different shape under a name that is taken is added as "name (2)".
@@ -49,6 +73,9 @@ class Catalogue {
   void replaceWith(const Catalogue& other);
 
   std::size_t size() const;
+  bool empty() const;
+  bool writable() const;
+  std::optional<CatalogueEntry> find(const std::string& name) const;
   /// In order of name.
   std::vector<CatalogueEntry> list() const;
   /// The stored shape, in its file's coordinates.
@@ -56,11 +83,10 @@ class Catalogue {
 
   /// The models that `query` copies, wholly or in part, best first, and then those for which that is inconclusive.
   std::vector<Hit> search(const Geometry& query, std::size_t top = 10) const;
-
-  /// The storage behind it, for the library's other parts.
-  Store& store() const { return *store_; }
+  std::vector<Hit> search(const Geometry& query, const SearchOptions& options) const;
 
  private:
+  friend Store& storeOf(const Catalogue& catalogue);
   std::shared_ptr<Store> store_;
 };
 

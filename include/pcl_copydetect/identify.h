@@ -63,6 +63,7 @@ struct Candidate {
   /// Of the best model: the others that this view cannot tell from it. Unless they are the same shape all over, none of
   /// them is verified.
   std::vector<std::string> indistinguishable{};
+  Tags tags{};
 };
 
 struct SceneObject {

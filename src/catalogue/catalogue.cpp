@@ -10,7 +10,7 @@ Catalogue::Catalogue() : store_(std::make_shared<Store>(std::nullopt, true)) {}
 Catalogue::Catalogue(const std::filesystem::path& file, Open open)
     : store_(std::make_shared<Store>(file, open == Open::kOrCreate)) {}
 
-void Catalogue::add(const std::string& name, const Geometry& model) {
+void Catalogue::add(const std::string& name, const Geometry& model, const AddOptions&) {
   store_->save({withName(name, [&] { return Record(name, cleaned(model)); })});
 }
 
@@ -30,6 +30,18 @@ std::size_t Catalogue::size() const {
   return store_->size();
 }
 
+bool Catalogue::empty() const {
+  return store_->isEmpty();
+}
+
+bool Catalogue::writable() const {
+  return store_->writable();
+}
+
+std::optional<CatalogueEntry> Catalogue::find(const std::string& name) const {
+  return store_->find(name);
+}
+
 std::vector<CatalogueEntry> Catalogue::list() const {
   const std::vector<StoredModel> models = store_->models();
   return {models.begin(), models.end()};
@@ -43,10 +55,19 @@ Geometry Catalogue::geometry(const std::string& name) const {
 }
 
 std::vector<Hit> Catalogue::search(const Geometry& query, std::size_t top) const {
+  return search(query, {.top = top});
+}
+
+std::vector<Hit> Catalogue::search(const Geometry& query, const SearchOptions& options) const {
+  const std::size_t top = options.top;
   const auto shape = withName("the query", [&] { return std::make_unique<Assembly>(cleaned(query)); });
   std::vector<FoundHit> hits = pcl_copydetect::search(*store_, *shape, top);
   keepBest(hits, top);
   return {hits.begin(), hits.end()};
+}
+
+Store& storeOf(const Catalogue& catalogue) {
+  return *catalogue.store_;
 }
 
 }  // namespace pcl_copydetect

@@ -62,4 +62,6 @@ class Store {
   std::unique_ptr<Tables> tables_;
 };
 
+Store& storeOf(const Catalogue& catalogue);
+
 }  // namespace pcl_copydetect

@@ -1,4 +1,4 @@
-#include "jobs/cluster.h"
+#include <pcl_copydetect/cluster.h>
 
 #include <algorithm>
 #include <cstdlib>

@@ -2,9 +2,9 @@
 
 #include <unordered_map>
 
+#include <pcl_copydetect/batch.h>
 #include "catalogue/store.h"
 #include "describe/shape_cache.h"
-#include "jobs/batch.h"
 #include "jobs/indexing.h"
 #include "jobs/sharing.h"
 #include "judge/comparison.h"
@@ -79,7 +79,7 @@ class Dedup {
       for (std::size_t i = 0; i < files_.size(); ++i) {
         const std::string name = modelNameOf(files_[i].path);
         Catalogue* home = job_.catalogue->home(name);
-        const std::optional<StoredModel> model = home != nullptr ? home->store().find(name) : std::nullopt;
+        const std::optional<StoredModel> model = home != nullptr ? storeOf(*home).find(name) : std::nullopt;
         if (model && isUpToDate(name, model->stamp))
           writer(i, model->sha256, model->descriptors, model->fingerprint, model->triangles);
       }

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <pcl_copydetect/shards.h>
 #include "jobs/files.h"
-#include "jobs/shards.h"
 
 namespace pcl_copydetect {
 

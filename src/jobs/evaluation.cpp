@@ -7,11 +7,11 @@
 
 #include <set>
 
+#include <pcl_copydetect/batch.h>
 #include "base/naming.h"
 #include "base/random.h"
 #include "base/statistics.h"
 #include "catalogue/store.h"
-#include "jobs/batch.h"
 #include "jobs/lists.h"
 #include "read/text.h"
 #include "report/pose_error.h"
@@ -128,7 +128,7 @@ class Evaluator {
     };
     runBatch(files.size(), work, deliver, complain_, progress_);
     if (models_.empty()) throw Error(job_.truth_file + ": names no model that can be read");
-    catalogue_.store().save(records);
+    storeOf(catalogue_).save(records);
   }
 
   /// Distances are negated, so that higher is likelier throughout.

@@ -4,9 +4,9 @@
 #include <sstream>
 #include <utility>
 
+#include <pcl_copydetect/batch.h>
 #include "base/naming.h"
 #include "catalogue/store.h"
-#include "jobs/batch.h"
 #include "read/archives.h"
 #include "read/file_bytes.h"
 #include "read/read.h"
@@ -99,7 +99,7 @@ IndexCounts indexFiles(Shards& shards, const std::vector<FoundFile>& files, cons
     const std::string name = modelNameOf(file.path);
     Catalogue* home = shards.home(name);
     if (home == nullptr) continue;
-    Task task{file, name, home->store().find(name)};
+    Task task{file, name, storeOf(*home).find(name)};
     if (task.stored && isUpToDate(file.path, task.stored->stamp)) {
       ++counts.unchanged;
     } else {
@@ -113,7 +113,7 @@ IndexCounts indexFiles(Shards& shards, const std::vector<FoundFile>& files, cons
   const auto deliver = [&](std::size_t i, std::optional<Prepared> prepared) {
     if (!prepared) return;
     auto& [home, task] = tasks[i];
-    Saver& saver = savers.try_emplace(home, home->store()).first->second;
+    Saver& saver = savers.try_emplace(home, storeOf(*home)).first->second;
     ++(!prepared->record ? counts.unchanged : task.stored ? counts.replaced : counts.added);
     if (prepared->record) return saver.add(std::move(*prepared->record));
     task.stored->stamp = prepared->stamp;

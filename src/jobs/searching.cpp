@@ -1,7 +1,7 @@
 #include "jobs/searching.h"
 
+#include <pcl_copydetect/batch.h>
 #include "catalogue/search.h"
-#include "jobs/batch.h"
 #include "jobs/sharing.h"
 
 namespace pcl_copydetect {
@@ -22,7 +22,7 @@ Answer answerHere(std::vector<Shards>& catalogues, bool own_query, const FoundFi
       if (shards.isSingleFile() && !own_query) continue;
       for (Catalogue* catalogue : shards.own()) {
         if (!shape) shape = readShape(query.path);
-        const std::vector<FoundHit> hits = search(catalogue->store(), *shape, top);
+        const std::vector<FoundHit> hits = search(storeOf(*catalogue), *shape, top);
         answer.hits.insert(answer.hits.end(), hits.begin(), hits.end());
         answer.searched = true;
       }

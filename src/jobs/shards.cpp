@@ -1,4 +1,4 @@
-#include "jobs/shards.h"
+#include <pcl_copydetect/shards.h>
 
 #include <fmt/format.h>
 

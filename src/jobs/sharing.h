@@ -2,8 +2,8 @@
 
 #include <pcl_copydetect/catalogue.h>
 
+#include <pcl_copydetect/cluster.h>
 #include "base/bytes.h"
-#include "jobs/cluster.h"
 
 // Results on their way between ranks.
 namespace pcl_copydetect {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <pcl_copydetect/files.h>
+
 #include <filesystem>
 #include <memory>
 #include <string>
@@ -24,9 +26,6 @@ struct UnpackedArchive {
 
 /// The archives that were used last stay unpacked. Throws Error with the cause alone.
 std::shared_ptr<const UnpackedArchive> unpacked(const std::filesystem::path& archive);
-
-/// The file on disk that holds `path`: itself, or the archive that it is a member of.
-std::filesystem::path containerOf(const std::filesystem::path& path);
 
 /// Where a file or a member can be read, for as long as this lasts.
 struct Located {

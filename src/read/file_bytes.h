@@ -1,5 +1,7 @@
 #pragma once
 
+#include <pcl_copydetect/files.h>
+
 #include <cstdint>
 #include <filesystem>
 #include <memory>
@@ -22,15 +24,8 @@ class FileBytes {
   std::size_t size_ = 0;
 };
 
-/// The extension in lower case, without its dot.
-std::string extensionOf(const std::filesystem::path& file);
-
 /// A file's size and dates, or nothing if there is no such file. The dates include the last change of any kind, since
 /// copying tools can keep the others.
 std::string stampOf(const std::filesystem::path& file);
-
-/// Writes beside `file` and renames, so that a failure leaves what was there. A file that is replaced keeps its mode.
-/// Throws Error, naming the file.
-void replaceFile(const std::filesystem::path& file, std::string_view bytes);
 
 }  // namespace pcl_copydetect

@@ -2,7 +2,7 @@
 
 #include <pcl_copydetect/inspection_report.h>
 
-#include "report/json.h"
+#include <pcl_copydetect/json.h>
 
 namespace pcl_copydetect {
 

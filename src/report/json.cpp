@@ -1,4 +1,4 @@
-#include "report/json.h"
+#include <pcl_copydetect/json.h>
 
 #include "report/names.h"
 

@@ -1,7 +1,7 @@
 #pragma once
 
+#include <pcl_copydetect/json.h>
 #include "report/display.h"
-#include "report/json.h"
 
 // What all report pages are made of.
 namespace pcl_copydetect {

@@ -43,7 +43,7 @@ TEST_F(Rebuilding, Format1OpensWholeWithItsTraining) {
   EXPECT_EQ(formatOf("old.db"), 2);
   EXPECT_EQ(fs::status("old.db").permissions(), fs::perms::owner_read | fs::perms::owner_write);
   expectWhole(catalogue);
-  EXPECT_EQ(catalogue.store().trained(Trained::kPatches, catalogue.store().find("/models/stone-2.ply").value().id),
+  EXPECT_EQ(storeOf(catalogue).trained(Trained::kPatches, storeOf(catalogue).find("/models/stone-2.ply").value().id),
             "patches");
   catalogue.add("new", samples::knot(1));
   EXPECT_EQ(run("index old.db --repair").err, "");

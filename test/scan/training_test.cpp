@@ -22,7 +22,7 @@ class Training : public testing::Test {
   }
 
   Catalogue catalogue;
-  Store& store = catalogue.store();
+  Store& store = storeOf(catalogue);
 };
 
 TEST_F(Training, RemakesRowsOfAnotherFormatAndNoOthers) {

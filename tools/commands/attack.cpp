@@ -5,14 +5,14 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
+#include <pcl_copydetect/batch.h>
+#include <pcl_copydetect/json.h>
 #include "base/naming.h"
 #include "base/random.h"
 #include "commands/commands.h"
 #include "common/output.h"
 #include "common/output_file.h"
-#include "jobs/batch.h"
 #include "read/file_bytes.h"
-#include "report/json.h"
 
 namespace pcl_copydetect::tools {
 namespace {

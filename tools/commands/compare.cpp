@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 #include <pcl_copydetect/io.h>
 
+#include <pcl_copydetect/batch.h>
 #include "base/naming.h"
 #include "commands/commands.h"
 #include "common/output.h"
 #include "common/paper_options.h"
 #include "common/reporting.h"
 #include "common/results.h"
-#include "jobs/batch.h"
 #include "jobs/lists.h"
 #include "judge/comparison.h"
 

@@ -4,11 +4,11 @@
 #include <boost/algorithm/string/split.hpp>
 #include <filesystem>
 
+#include <pcl_copydetect/json.h>
 #include "commands/commands.h"
 #include "common/output.h"
 #include "jobs/evaluation.h"
 #include "read/file_bytes.h"
-#include "report/json.h"
 
 namespace pcl_copydetect::tools {
 namespace {

@@ -3,13 +3,13 @@
 #include <pcl_copydetect/identify.h>
 #include <pcl_copydetect/io.h>
 
+#include <pcl_copydetect/batch.h>
+#include <pcl_copydetect/json.h>
 #include "base/naming.h"
 #include "commands/commands.h"
 #include "common/camera_options.h"
 #include "common/output.h"
 #include "common/reporting.h"
-#include "jobs/batch.h"
-#include "report/json.h"
 
 namespace pcl_copydetect::tools {
 namespace {

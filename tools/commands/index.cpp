@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 #include <pcl_copydetect/io.h>
 
+#include <pcl_copydetect/json.h>
 #include "catalogue/rebuild.h"
 #include "commands/commands.h"
 #include "common/output.h"
@@ -8,7 +9,6 @@
 #include "jobs/indexing.h"
 #include "jobs/sharing.h"
 #include "read/archives.h"
-#include "report/json.h"
 
 namespace pcl_copydetect::tools {
 namespace {

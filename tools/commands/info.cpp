@@ -3,9 +3,9 @@
 #include <pcl_copydetect/error.h>
 #include <pcl_copydetect/io.h>
 
+#include <pcl_copydetect/json.h>
 #include "commands/commands.h"
 #include "common/output.h"
-#include "report/json.h"
 
 namespace pcl_copydetect::tools {
 

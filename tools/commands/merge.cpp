@@ -1,9 +1,9 @@
 #include <fmt/format.h>
 
+#include <pcl_copydetect/json.h>
+#include <pcl_copydetect/shards.h>
 #include "commands/commands.h"
 #include "common/output.h"
-#include "jobs/shards.h"
-#include "report/json.h"
 
 namespace pcl_copydetect::tools {
 

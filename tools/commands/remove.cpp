@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 
+#include <pcl_copydetect/json.h>
+#include <pcl_copydetect/shards.h>
 #include "catalogue/store.h"
 #include "commands/commands.h"
 #include "common/output.h"
-#include "jobs/shards.h"
-#include "report/json.h"
 #include "report/names.h"
 
 namespace pcl_copydetect::tools {
@@ -27,12 +27,12 @@ int remove(const Arguments& arguments) {
     std::vector<std::string> names;
     for (std::size_t i = 1; i < paths.size(); ++i) {
       const std::size_t before = names.size();
-      const std::string plain = shard->store().find(unescaped(paths[i])) ? unescaped(paths[i]) : paths[i];
-      const std::string name = shard->store().find(plain) ? plain : modelNameOf(plain);
-      for (std::string& inside : shard->store().namesUnder(name)) names.push_back(std::move(inside));
+      const std::string plain = storeOf(*shard).find(unescaped(paths[i])) ? unescaped(paths[i]) : paths[i];
+      const std::string name = storeOf(*shard).find(plain) ? plain : modelNameOf(plain);
+      for (std::string& inside : storeOf(*shard).namesUnder(name)) names.push_back(std::move(inside));
       if (names.size() > before) found[i] = true;
     }
-    if (!names.empty()) removed += shard->store().remove(names);
+    if (!names.empty()) removed += storeOf(*shard).remove(names);
   }
   for (std::size_t i = 1; i < paths.size(); ++i) {
     if (!found[i]) complain(fmt::format("{}: is not in {}", paths[i], paths[0]));

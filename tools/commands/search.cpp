@@ -30,7 +30,7 @@ Geometry storedGeometry(const Arguments& catalogues, const Hit& hit) {
   Cluster alone;
   for (const std::string& name : catalogues) {
     Shards shards(name, alone, Catalogue::Open::kExisting);
-    Store& store = shards.home(hit.model)->store();
+    Store& store = storeOf(*shards.home(hit.model));
     const std::optional<StoredModel> model = store.find(hit.model);
     if (model && model->sha256 == hit.model_sha256) return shards.home(hit.model)->geometry(hit.model);
   }
@@ -40,7 +40,7 @@ Geometry storedGeometry(const Arguments& catalogues, const Hit& hit) {
 bool holdAnyModel(std::vector<Shards>& catalogues, Cluster& cluster) {
   std::string own;
   for (Shards& shards : catalogues) {
-    for (const Catalogue* shard : shards.own()) own += shard->store().isEmpty() ? "" : "+";
+    for (const Catalogue* shard : shards.own()) own += storeOf(*shard).isEmpty() ? "" : "+";
   }
   const std::vector<std::string> all = cluster.exchange(own);
   return std::any_of(all.begin(), all.end(), [](const std::string& answer) { return !answer.empty(); });

@@ -1,6 +1,6 @@
 #include "common/output_file.h"
 
-#include "jobs/shards.h"
+#include <pcl_copydetect/shards.h>
 #include "read/archives.h"
 #include "read/file_bytes.h"
 

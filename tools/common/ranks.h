@@ -1,9 +1,9 @@
 #pragma once
 
+#include <pcl_copydetect/cluster.h>
+#include <pcl_copydetect/files.h>
 #include "common/command_line.h"
 #include "common/output.h"
-#include "jobs/cluster.h"
-#include "jobs/files.h"
 
 namespace pcl_copydetect::tools {
 

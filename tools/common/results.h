@@ -2,8 +2,8 @@
 
 #include <pcl_copydetect/compare.h>
 
+#include <pcl_copydetect/json.h>
 #include "common/command_line.h"
-#include "report/json.h"
 
 namespace pcl_copydetect::tools {
 

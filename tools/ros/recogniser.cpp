@@ -2,8 +2,8 @@
 
 #include <pcl_copydetect/conversions.h>
 
+#include <pcl_copydetect/json.h>
 #include "base/svd.h"
-#include "report/json.h"
 #include "shape/mesh.h"
 #include "shape/shape.h"
 

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <exception>
 
-#include "jobs/cluster.h"
+#include <pcl_copydetect/cluster.h>
 
 namespace pcl_copydetect {
 namespace {

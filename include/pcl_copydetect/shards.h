@@ -2,9 +2,11 @@
 
 #include <pcl_copydetect/catalogue.h>
 
+#include <pcl_copydetect/files.h>
+
 #include <optional>
 
-#include "jobs/cluster.h"
+#include <pcl_copydetect/cluster.h>
 
 namespace pcl_copydetect {
 
@@ -30,8 +32,5 @@ class Shards {
   Cluster& cluster_;
   std::vector<std::optional<Catalogue>> shards_;
 };
-
-/// A file's name in a catalogue: its absolute path, through its folder's links but not its own.
-std::string modelNameOf(const std::string& file);
 
 }  // namespace pcl_copydetect

@@ -5,8 +5,8 @@
 #include <optional>
 #include <utility>
 
+#include <pcl_copydetect/files.h>
 #include "base/parallel.h"
-#include "jobs/files.h"
 
 namespace pcl_copydetect {
 
