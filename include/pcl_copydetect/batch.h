@@ -11,9 +11,10 @@
 namespace pcl_copydetect {
 
 /// Runs work(i) for each item on all threads, and hands the results to deliver(i, result) one at a time and in order,
-/// while the other threads work on. An item that fails is reported in its turn and ends nothing.
-template <typename Work, typename Deliver>
-void runBatch(std::size_t count, const Work& work, const Deliver& deliver, const Complaint& complain,
+/// while the other threads work on. An item that fails is reported in its turn, to fail(i, message) or fail(message),
+/// and ends nothing.
+template <typename Work, typename Deliver, typename Fail>
+void runBatch(std::size_t count, const Work& work, const Deliver& deliver, const Fail& fail,
               const Progress& progress = {}) {
   using Outcome = std::pair<std::optional<decltype(work(0))>, std::string>;
   std::map<std::size_t, Outcome> waiting;
@@ -40,7 +41,13 @@ void runBatch(std::size_t count, const Work& work, const Deliver& deliver, const
     if (std::exchange(delivering, true)) return;
     while (auto next = waiting.extract(due)) {
       lock.unlock();
-      next.mapped().first ? deliver(next.key(), std::move(*next.mapped().first)) : complain(next.mapped().second);
+      if (auto& [result, message] = next.mapped(); result) {
+        deliver(next.key(), std::move(*result));
+      } else if constexpr (std::is_invocable_v<Fail, std::size_t, std::string>) {
+        fail(next.key(), message);
+      } else {
+        fail(message);
+      }
       if (progress && !progress(next.key() + 1, count)) throw Cancelled();
       lock.lock();
       ++due;

@@ -11,6 +11,8 @@ class Cluster {
  public:
   /// The ranks of `mpirun` or `srun` if either started this process, and otherwise this process alone.
   static std::unique_ptr<Cluster> join();
+  /// This process alone, whatever started it.
+  static Cluster& alone();
 
   Cluster() = default;
   Cluster(const Cluster&) = delete;

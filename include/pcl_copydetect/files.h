@@ -1,5 +1,7 @@
 #pragma once
 
+#include <pcl_copydetect/io.h>
+
 #include <filesystem>
 #include <functional>
 #include <string>
@@ -16,15 +18,32 @@ struct FoundFile {
   std::string path;
   /// A text file met in a folder, which may well be a licence or a note. It is no fault if it holds no geometry.
   bool doubtful = false;
+  /// The extension to read it by, such as "stl", if its own names no format.
+  std::string format{};
+  /// From listInputs: why it cannot be used.
+  std::string failure{};
 };
 
 /// Whether a folder's 16-bit PNGs count. Beside models they are previews or height maps.
 enum class DepthImages { kPassOver, kFind };
 
+struct FindOptions {
+  DepthImages depth_images = DepthImages::kPassOver;
+  /// The format of named files whose extension names none, and of files in folders that have no extension.
+  std::string format{};
+};
+
 /// The named files, and all that looks like geometry in the named folders and archives, in order of name. A file that
-/// several paths or links lead to is listed once, by a path that is no link if there is one.
+/// several paths or links lead to is listed once, by a path that is no link if there is one. What cannot be found,
+/// listed or unpacked stands in its place, with a `failure`. Throws Error if the `format` is not read.
+std::vector<FoundFile> listInputs(const std::vector<std::string>& paths, const FindOptions& options = {});
+
+/// The same, with the failures told to `complain` and left out.
 std::vector<FoundFile> findFiles(const std::vector<std::string>& paths, const Complaint& complain,
-                                 DepthImages depth_images = DepthImages::kPassOver);
+                                 const FindOptions& options = {});
+
+/// As readGeometry. It throws the file's `failure`, if it has one.
+Geometry readFound(const FoundFile& file, const DepthOptions& depth = {});
 
 /// A file's name in a catalogue, unless it is given an id: its absolute path, through its folder's links but not its
 /// own.

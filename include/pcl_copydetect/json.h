@@ -5,6 +5,7 @@
 
 #include <nlohmann/json.hpp>
 
+// The objects that the tools write with --json. In the target pcl_copydetect::io; it needs nlohmann/json.
 namespace pcl_copydetect {
 
 using Json = nlohmann::ordered_json;
@@ -16,6 +17,8 @@ Json toJson(const Eigen::Vector3d& vector);
 /// Sixteen numbers, row by row.
 Json toJson(const Eigen::Affine3d& transform);
 Json toJson(const std::string& model, const std::string& query, const Match& match);
+Json toJson(const std::string& query, const Hit& hit);
+Json toJson(const CatalogueEntry& entry);
 Json toJson(const PaperMeasures& measures);
 Json toJson(const std::string& query, const SceneObject& object);
 

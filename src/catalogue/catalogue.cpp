@@ -10,8 +10,11 @@ Catalogue::Catalogue() : store_(std::make_shared<Store>(std::nullopt, true)) {}
 Catalogue::Catalogue(const std::filesystem::path& file, Open open)
     : store_(std::make_shared<Store>(file, open == Open::kOrCreate)) {}
 
-void Catalogue::add(const std::string& name, const Geometry& model, const AddOptions&) {
-  store_->save({withName(name, [&] { return Record(name, cleaned(model)); })});
+void Catalogue::add(const std::string& name, const Geometry& model, const AddOptions& options) {
+  Record record = withName(name, [&] { return Record(name, cleaned(model)); });
+  record.model.tags = options.tags;
+  record.model.stock = options.stock;
+  store_->save({std::move(record)});
 }
 
 bool Catalogue::remove(const std::string& name) {
@@ -31,7 +34,7 @@ std::size_t Catalogue::size() const {
 }
 
 bool Catalogue::empty() const {
-  return store_->isEmpty();
+  return size() == 0;
 }
 
 bool Catalogue::writable() const {
@@ -59,10 +62,10 @@ std::vector<Hit> Catalogue::search(const Geometry& query, std::size_t top) const
 }
 
 std::vector<Hit> Catalogue::search(const Geometry& query, const SearchOptions& options) const {
-  const std::size_t top = options.top;
   const auto shape = withName("the query", [&] { return std::make_unique<Assembly>(cleaned(query)); });
-  std::vector<FoundHit> hits = pcl_copydetect::search(*store_, *shape, top);
-  keepBest(hits, top);
+  const std::array stores{store_.get()};
+  std::vector<FoundHit> hits = pcl_copydetect::search(stores, stores, *shape, options);
+  keepBest(hits, options.top);
   return {hits.begin(), hits.end()};
 }
 

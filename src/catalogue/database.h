@@ -15,10 +15,16 @@
 
 namespace pcl_copydetect {
 
-/// The catalogue's file: its format, its statements and its transactions.
+/// The file asks for a write-ahead log that is not there, and that this user may not create.
+class LogMissing : public Error {
+ public:
+  using Error::Error;
+};
+
+/// One connection to the catalogue's file: its format, its statements and its transactions.
 class Database {
  public:
-  static constexpr std::int64_t kFormat = 2;
+  static constexpr std::int64_t kFormat = 3;
 
   enum class Open {
     kExisting,
@@ -27,11 +33,16 @@ class Database {
     kDraft,
     /// For saving what can be saved of a damaged file: nothing is checked.
     kUnchecked,
+    /// Without locks or a log, for as long as the file does not change.
+    kFrozen,
   };
 
-  /// Without a file, it is held in memory. A file of an older format opens too, and must be rebuilt before any other
-  /// use.
-  Database(const std::optional<std::filesystem::path>& file, Open open);
+  /// Without a file, it is held in memory. A file of format 1 opens too, and must be rebuilt before any other use.
+  /// Messages call it `name`, if that is given.
+  Database(const std::optional<std::filesystem::path>& file, Open open, const std::string& name = "");
+  Database(const Database&) = delete;
+  Database& operator=(const Database&) = delete;
+  ~Database();
 
   std::int64_t format() const { return format_; }
   /// Reads every page.
@@ -40,6 +51,15 @@ class Database {
   const std::string& name() const { return name_; }
 
   bool writable() const { return !read_only_; }
+  /// False once the file under its name is no longer the one that it reads.
+  bool isCurrent() const;
+
+  /// Has all connections save through a write-ahead log, which readers need not wait for, if the file system allows it.
+  void startLog();
+  bool usesLog();
+  /// Makes it one plain file again, unless another connection uses the log.
+  bool endLog();
+
   bool isSameAs(const Database& other) const;
   void replaceWith(Database& other);
   /// The same in one step that nobody can come between, unless the file has changed since it had that state(). The
@@ -85,9 +105,8 @@ class Database {
     return statement.executeStep() ? statement.getColumn(0).getInt64() : 0;
   }
 
-  /// Differs after every change by another connection, and after a failed one or a replacement here. Caches depend on
-  /// it.
-  std::int64_t state() { return number("PRAGMA data_version") + (upheavals_ << 32); }
+  /// Differs after every change by another connection.
+  std::int64_t state() { return number("PRAGMA data_version"); }
 
  private:
   template <typename Value>
@@ -135,6 +154,8 @@ class Database {
 
   void create();
   void checkFormat();
+  void upgradeFormat2();
+  void emptyLog();
 
   std::string name_;
   PageChecks checks_;
@@ -143,7 +164,9 @@ class Database {
   std::recursive_mutex mutex_;
   std::int64_t format_ = kFormat;
   bool read_only_ = false, in_transaction_ = false;
-  std::int64_t upheavals_ = 0;
+  bool checked_ = false;
+  /// The file's date, if this connection would not notice a change.
+  std::optional<std::filesystem::file_time_type> frozen_at_;
 };
 
 inline std::string_view blobOf(const SQLite::Column& column) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
+#include <ranges>
 
 #include "base/checksum.h"
 
@@ -31,19 +32,24 @@ void PageChecks::attach(sqlite3* connection) {
   file_ = file;
   plain_ = file->pMethods;
   static_cast<sqlite3_io_methods&>(*this) = *plain_;
-  iVersion = 1;  // without mapped memory, which would pass these by
+  iVersion = 2;  // without mapped memory, which would pass these by
   xRead = read;
   xWrite = write;
   file->pMethods = this;
 }
 
-bool PageChecks::areSound(sqlite3_int64 pages) const {
+bool PageChecks::areSound(sqlite3_int64 pages, bool with_log) const {
+  if (file_ == nullptr) return true;
+  if (sqlite3_int64 bytes = 0; with_log && xFileSize(file_, &bytes) == SQLITE_OK)
+    pages = std::min(pages, bytes / kPageBytes);
   std::array<char, kPageBytes> page{};
-  for (sqlite3_int64 i = 0; i < pages && file_ != nullptr; ++i) {
-    if (read(file_, page.data(), kPageBytes, i * kPageBytes) != SQLITE_OK) return false;
-    if (i == 0 && page[kRoomInHeader] != kChecksumBytes) return false;
-  }
-  return true;
+  const auto is_sound = [&](sqlite3_int64 i) {
+    return read(file_, page.data(), kPageBytes, i * kPageBytes) == SQLITE_OK &&
+           (i > 0 || page[kRoomInHeader] == kChecksumBytes);
+  };
+  // A page may be caught while it is copied in from the log.
+  return std::ranges::all_of(std::views::iota(sqlite3_int64{0}, pages),
+                             [&](sqlite3_int64 i) { return std::ranges::any_of(std::views::repeat(i, 3), is_sound); });
 }
 
 int PageChecks::read(sqlite3_file* file, void* bytes, int size, sqlite3_int64 offset) {

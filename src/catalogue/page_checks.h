@@ -20,8 +20,8 @@ class PageChecks : sqlite3_io_methods {
   /// Does nothing for a database in memory.
   void attach(sqlite3* connection);
 
-  /// Reads the first pages from the file, inside a transaction.
-  bool areSound(sqlite3_int64 pages) const;
+  /// Reads the first pages from the file, inside a transaction. Those that are only in the log so far do not count.
+  bool areSound(sqlite3_int64 pages, bool with_log) const;
 
  private:
   static int read(sqlite3_file* file, void* bytes, int size, sqlite3_int64 offset);

@@ -6,7 +6,7 @@
 
 #include "base/bytes.h"
 #include "base/naming.h"
-#include "catalogue/shape_rows.h"
+#include "catalogue/model_rows.h"
 #include "catalogue/store.h"
 
 namespace pcl_copydetect {
@@ -43,6 +43,7 @@ std::optional<ShapeRow> rowOfFormat1(Database& old, ModelId id) {
     static_cast<CatalogueEntry&>(model) = {row.getColumn(0).getString(), row.getColumn(1).getString(),
                                            row.getColumn(2).getUInt(), row.getColumn(3).getUInt()};
     model.id = id;
+    model.file = fileNamedBy(model.name);
     return ShapeRow{std::move(model), std::string(blobOf(row.getColumn(4)))};
   });
 }
@@ -71,6 +72,15 @@ bool salvage(Database& damaged, const char* sql, const Visit& visit) try {
   return false;
 }
 
+/// With its file and tags, if those can still be read.
+CatalogueEntry entryOf(Database& damaged, ModelId id, const std::string& name) {
+  CatalogueEntry entry{.name = name, .sha256 = "", .file = fileNamedBy(name)};
+  salvage(damaged, "SELECT 1", [&](SQLite::Statement&) {
+    if (const std::optional<StoredModel> model = readModel(damaged, id)) entry = *model;
+  });
+  return entry;
+}
+
 /// Each table and index that lists the models is asked, since any one of them may be the damaged one.
 Repair salvageInto(Database& damaged, Store& store) {
   std::set<ModelId> listed;
@@ -91,13 +101,11 @@ Repair salvageInto(Database& damaged, Store& store) {
     }
   });
   Repair repair{{}, whole_lists == 0, ""};
-  std::set<std::string> lost;
   for (const ModelId id : listed) {
     if (store.find(id)) continue;
     if (names.count(id) == 0) repair.incomplete = repair.incomplete || whole_lists < 2;
-    if (names.count(id) > 0 && !store.find(names[id])) lost.insert(names[id]);
+    if (names.count(id) > 0 && !store.find(names[id])) repair.lost.push_back(entryOf(damaged, id, names[id]));
   }
-  repair.lost.assign(lost.begin(), lost.end());
   return repair;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <pcl_copydetect/catalogue.h>
+
 #include <vector>
 
 #include "catalogue/database.h"
@@ -13,7 +15,7 @@ std::unique_ptr<Database> migrate(const std::filesystem::path& file);
 
 struct Repair {
   /// The models whose shapes were damaged.
-  std::vector<std::string> lost;
+  std::vector<CatalogueEntry> lost;
   /// Whether models may be gone of which not even the name is left.
   bool incomplete = false;
   /// A copy of the damaged file, if anything is lost.

@@ -19,6 +19,8 @@ struct StoredModel : CatalogueEntry {
   GlobalDescriptors descriptors{};
   Fingerprint fingerprint{};
   std::uint64_t checksum = 0;
+  /// Whatever tells the indexer which drive the source was on.
+  std::string volume{};
 
   Origin origin() const { return {sha256, checksum}; }
 };

@@ -1,17 +1,12 @@
 #pragma once
 
-#include "catalogue/store.h"
-#include "judge/verdict.h"
+#include "catalogue/sources.h"
 
 namespace pcl_copydetect {
 
-/// A hit, with the query's witnesses that it covers.
-struct FoundHit : Hit {
-  decltype(Finding::covered) covered;
-};
-
-/// Shortlists a catalogue's models and judges each as `compare` does. It finds more than `top` hits if there are more.
-std::vector<FoundHit> search(Store& store, const Assembly& query, std::size_t top);
+/// The sources of a query in `stores`, for which there is evidence apart from any stock shape of `stock`.
+std::vector<FoundHit> search(std::span<Store* const> stores, std::span<Store* const> stock, const Assembly& query,
+                             const SearchOptions& options);
 
 /// Keeps the `top` best, with one for each name. A source of a part of the query that no better hit covers goes before
 /// any further source of the same part. Returns how many flagged hits that cuts off.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <optional>
+#include <unordered_set>
 
 #include "catalogue/record.h"
 
@@ -10,6 +11,13 @@ class Database;
 
 /// What training keeps for each model, or under model 0 for all of them.
 enum class Trained { kRenderings, kPatches, kForest, kNeighbours, kAppearance };
+
+/// The models that a look-up may give.
+struct ModelFilter {
+  /// Either the stock shapes, or all others.
+  bool stock = false;
+  std::unordered_set<ModelId> left_out{};
+};
 
 /// A catalogue's tables. Each call is one transaction, and any thread may make it.
 class Store {
@@ -25,17 +33,27 @@ class Store {
   const std::string& name() const;
   bool writable() const;
 
+  /// Calls are quicker while what this returns is held, but the file is not at rest.
+  [[nodiscard]] std::shared_ptr<void> beginJob();
+
   void save(const std::vector<Record>& records);
-  void restamp(const std::vector<StoredModel>& models);
+  /// Gives the models with those ids these names, files, stamps, volumes, tags and kinds.
+  void relabel(const std::vector<StoredModel>& models);
   std::size_t remove(const std::vector<std::string>& names);
   void merge(Store& other);
   void replaceWith(Store& other);
 
   std::size_t size();
-  bool isEmpty();
+  bool hasStock();
+  /// Whether any model that came from a file is not named by its path.
+  bool hasIds();
   std::vector<StoredModel> models();
-  /// The model of this name, and those whose names go on from it with a slash.
-  std::vector<std::string> namesUnder(std::string name);
+  /// The models whose name or file is this, or goes on from it with a slash.
+  std::vector<StoredModel> modelsUnder(std::string name);
+  std::vector<StoredModel> withSha256(const std::string& sha256);
+  /// The newest model that came from this file and has an id.
+  std::optional<StoredModel> withIdFor(const std::string& file);
+  std::unordered_set<ModelId> withAnyTag(const std::vector<std::pair<std::string, std::string>>& tags);
   std::optional<StoredModel> find(const std::string& name);
   std::optional<StoredModel> find(ModelId id);
   /// Nothing if another process has removed the model since.
@@ -44,22 +62,22 @@ class Store {
   std::shared_ptr<const Assembly> shape(const StoredModel& model);
 
   /// Up to `count` models of this file, and then those with this connectivity.
-  std::vector<ModelId> withHashes(const std::string& sha256, std::uint32_t connectivity, std::size_t count);
-  std::vector<KeyHit> holdersOf(const std::vector<TriangleKey>& keys);
+  std::vector<ModelId> withHashes(const std::string& sha256, std::uint32_t connectivity, std::size_t count,
+                                  const ModelFilter& filter);
+  std::vector<KeyHit> holdersOf(const std::vector<TriangleKey>& keys, const ModelFilter& filter);
   /// The `count` nearest for each descriptor.
   std::vector<std::vector<DescriptorHit>> nearest(DescriptorIndexKind index, const std::vector<Descriptor>& descriptors,
-                                                  std::size_t count);
+                                                  std::size_t count, const ModelFilter& filter);
 
-  /// Differs after every change.
+  /// Differs after every change to the models.
   std::int64_t revision();
   std::optional<std::string> trained(Trained kind, ModelId id);
   /// Data of a model that has been removed meanwhile is dropped.
   void saveTrained(Trained kind, const std::vector<std::pair<ModelId, std::string>>& data);
 
  private:
-  struct Tables;
-  std::unique_ptr<Database> own_database_;
-  std::unique_ptr<Tables> tables_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 Store& storeOf(const Catalogue& catalogue);

@@ -53,7 +53,8 @@ void DescriptorSet::addBlock(std::string_view bytes) {
   } while (!reader.atEnd() && size() % kDescriptorsPerBlock != 0);
 }
 
-void DescriptorSet::improve(const Descriptor& query, std::size_t count, std::vector<DescriptorHit>& hits) const {
+void DescriptorSet::improve(const Descriptor& query, std::size_t count, std::vector<DescriptorHit>& hits,
+                            const LabelFilter& admits) const {
   // Short runs let the limit tighten early, after which few descriptors pass it.
   constexpr std::size_t kRun = 16 * kDescriptorsPerBlock;
   std::array<std::int32_t, kRun + kDescriptorsPerBlock> distances2, passed;  // written before read
@@ -65,11 +66,8 @@ void DescriptorSet::improve(const Descriptor& query, std::size_t count, std::vec
     const std::size_t found = kernels::indicesBelow(distances2.data(), run, limit, passed.data());
     for (std::size_t i = 0; i < found; ++i) {
       const DescriptorHit hit{distances2[passed[i]], labels_[first + passed[i]]};
-      if (hits.size() < count) {
-        hits.push_back(hit);
-      } else if (!(hit < hits.back())) {
-        continue;
-      }
+      if ((hits.size() == count && !(hit < hits.back())) || (admits && !admits(hit.label))) continue;
+      if (hits.size() < count) hits.push_back(hit);
       auto place = hits.end() - 1;
       for (; place != hits.begin() && hit < place[-1]; --place) *place = place[-1];
       *place = hit;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -27,6 +28,9 @@ struct DescriptorHit {
   }
 };
 
+/// Whether a descriptor with this label may be a hit. An empty one admits all.
+using LabelFilter = std::function<bool(std::uint64_t label)>;
+
 /// Labelled descriptors, searched by brute force.
 class DescriptorSet {
  public:
@@ -45,7 +49,8 @@ class DescriptorSet {
   void addBlock(std::string_view bytes);
 
   /// Keeps in `hits`, which is sorted, the `count` nearest of those already there and of this set.
-  void improve(const Descriptor& query, std::size_t count, std::vector<DescriptorHit>& hits) const;
+  void improve(const Descriptor& query, std::size_t count, std::vector<DescriptorHit>& hits,
+               const LabelFilter& admits = {}) const;
 
  private:
   std::vector<DescriptorBlock> blocks_;

@@ -7,6 +7,11 @@
 
 namespace pcl_copydetect {
 
+Cluster& Cluster::alone() {
+  static Cluster process;
+  return process;
+}
+
 std::unique_ptr<Cluster> Cluster::join() {
   const auto number = [](const char* name) {
     const char* value = std::getenv(name);  // nothing here sets variables

@@ -5,8 +5,9 @@
 #include <pcl_copydetect/batch.h>
 #include "catalogue/store.h"
 #include "describe/shape_cache.h"
-#include "jobs/indexing.h"
 #include "jobs/sharing.h"
+#include "jobs/stamps.h"
+#include "jobs/updating.h"
 #include "judge/comparison.h"
 #include "shortlist/grouping.h"
 
@@ -61,7 +62,7 @@ class Dedup {
 
  private:
   ShapeCache::Shared shapeOf(const std::string& file) {
-    return shapes_.get(file, [&] { return readShape(file); });
+    return shapes_.get(file, [&] { return readShape({file}); });
   }
 
   const std::string& pathOf(std::uint32_t item) const { return files_[files_of_[item][0]].path; }
@@ -75,12 +76,14 @@ class Dedup {
   ByteWriter describeOwnFiles() {
     ByteWriter writer;
     if (job_.catalogue != nullptr) {
-      indexFiles(*job_.catalogue, files_, complain_, progress_);
+      std::vector<ModelFile> sources;
+      for (const FoundFile& file : files_) sources.push_back({file});
+      updateModels(*job_.catalogue, sources, complain_, progress_);
       for (std::size_t i = 0; i < files_.size(); ++i) {
-        const std::string name = modelNameOf(files_[i].path);
-        Catalogue* home = job_.catalogue->home(name);
-        const std::optional<StoredModel> model = home != nullptr ? storeOf(*home).find(name) : std::nullopt;
-        if (model && isUpToDate(name, model->stamp))
+        const std::string name = nameFor(*job_.catalogue, files_[i].path);
+        const std::optional<StoredModel> model =
+            job_.catalogue->owns(name) ? storeOf(job_.catalogue->home(name)).find(name) : std::nullopt;
+        if (model && isUpToDate(model->file, model->stamp))
           writer(i, model->sha256, model->descriptors, model->fingerprint, model->triangles);
       }
       return writer;

@@ -11,6 +11,7 @@
 #include "base/naming.h"
 #include "read/archives.h"
 #include "read/file_kinds.h"
+#include "read/read.h"
 
 namespace pcl_copydetect {
 namespace {
@@ -26,26 +27,35 @@ bool isAppleDouble(const fs::path& file) {
 
 class Walk {
  public:
-  Walk(const Complaint& complain, DepthImages depth_images) : complain_(complain), depth_images_(depth_images) {}
+  explicit Walk(const FindOptions& options) : options_(options) {}
 
   void visitNamed(const std::string& path) try { visit(path, Located(path).file, true); } catch (const Error& error) {
-    complain_(path + ": " + error.what());
+    fail(path, error.what());
   }
 
   std::vector<FoundFile> files;
 
  private:
+  void fail(const fs::path& path, std::string_view cause) {
+    files.push_back({.path = path.string(), .failure = fmt::format("{}: {}", path.string(), cause)});
+  }
+
   /// `place` is where `path` lies on disk, which differs inside an archive.
   void visit(const fs::path& path, const fs::path& place, bool named) {
     std::error_code error;
     const fs::file_status status = fs::status(place, error);
     if (fs::is_directory(status)) return visitFolder(path, place);
-    const FileKind kind = kindOf(place);
-    const bool is_wanted = kind != FileKind::kOther || (depth_images_ == DepthImages::kFind && isDepthImage(place));
+    if (!named && place == path && isCatalogueInUse(place)) return;
+    const bool takes_format =
+        !options_.format.empty() && !hasKnownExtension(place) &&
+        (named || (place == path && !path.has_extension() && !path.filename().string().starts_with('.')));
+    const FileKind kind = takes_format ? FileKind::kGeometry : kindOf(place);
+    const bool is_wanted =
+        kind != FileKind::kOther || (options_.depth_images == DepthImages::kFind && isDepthImage(place));
     if (!named && (!is_wanted || isAppleDouble(place))) return;
-    if (error) return complain_(fmt::format("{}: {}", path.string(), error.message()));
+    if (error) return fail(path, error.message());
     if (kind == FileKind::kArchive) return visitArchive(path);
-    const FoundFile file{path.string(), !named && kind == FileKind::kText};
+    const FoundFile file{path.string(), !named && kind == FileKind::kText, place == path ? options_.format : ""};
     const auto [earlier, is_new] = places_.try_emplace(identityOf(path), files.size());
     if (is_new) {
       files.push_back(file);
@@ -64,32 +74,53 @@ class Walk {
       // In an upload, that name would be a hiding place.
       if (entry->path().filename() != ".git" || place != folder) names.insert(entry->path().filename());
     }
-    if (error) complain_(fmt::format("{}: {}", folder.string(), error.message()));
+    if (error) fail(folder, error.message());
     for (const fs::path& name : names) visit(folder / name, place / name, false);
   }
 
   void visitArchive(const fs::path& path) try {
     if (!places_.try_emplace(identityOf(path), 0).second) return;
     const std::shared_ptr<const UnpackedArchive> archive = unpacked(path);
-    for (const auto& [member, cause] : archive->failures)
-      complain_(fmt::format("{}: {}", (member.empty() ? path : path / member).string(), cause));
+    for (const auto& [member, cause] : archive->failures) fail(member.empty() ? path : path / member, cause);
     visitFolder(path, archive->folder);
   } catch (const Error& error) {
-    complain_(fmt::format("{}: {}", path.string(), error.what()));
+    fail(path, error.what());
   }
 
-  const Complaint& complain_;
-  DepthImages depth_images_;
+  const FindOptions& options_;
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::size_t> places_;
 };
 
 }  // namespace
 
-std::vector<FoundFile> findFiles(const std::vector<std::string>& paths, const Complaint& complain,
-                                 DepthImages depth_images) {
-  Walk walk(complain, depth_images);
+std::vector<FoundFile> listInputs(const std::vector<std::string>& paths, const FindOptions& options) {
+  if (!options.format.empty()) withName("the format " + options.format, [&] { return formatOf("", options.format); });
+  Walk walk(options);
   for (const std::string& path : paths) walk.visitNamed(path);
   return std::move(walk.files);
+}
+
+std::vector<FoundFile> findFiles(const std::vector<std::string>& paths, const Complaint& complain,
+                                 const FindOptions& options) {
+  std::vector<FoundFile> files = listInputs(paths, options);
+  std::erase_if(files, [&](const FoundFile& file) {
+    if (!file.failure.empty()) complain(file.failure);
+    return !file.failure.empty();
+  });
+  return files;
+}
+
+Geometry readFound(const FoundFile& file, const DepthOptions& depth) {
+  if (!file.failure.empty()) throw Error(file.failure);
+  return readWithCompanions(file.path, depth, file.format).geometry;
+}
+
+bool isCatalogueInUse(const fs::path& file) {
+  const std::string name = file.string();
+  const std::string catalogue =
+      name.ends_with("-shm") || name.ends_with("-wal") ? name.substr(0, name.size() - 4) : name;
+  std::error_code ignored;
+  return !hasKnownExtension(file) && fs::exists(catalogue + "-shm", ignored) && fs::exists(catalogue + "-wal", ignored);
 }
 
 std::pair<std::uint64_t, std::uint64_t> identityOf(const std::string& file) {
@@ -99,9 +130,9 @@ std::pair<std::uint64_t, std::uint64_t> identityOf(const std::string& file) {
   return {UINT64_MAX, checksumOf(fs::weakly_canonical(fs::absolute(file), ignored).string())};
 }
 
-std::unique_ptr<Assembly> readShape(const std::string& file) {
-  Geometry geometry = readGeometry(file);
-  return withName(file, [&] { return std::make_unique<Assembly>(std::move(geometry)); });
+std::unique_ptr<Assembly> readShape(const FoundFile& file) {
+  Geometry geometry = readFound(file);
+  return withName(file.path, [&] { return std::make_unique<Assembly>(std::move(geometry)); });
 }
 
 }  // namespace pcl_copydetect

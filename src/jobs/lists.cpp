@@ -4,7 +4,10 @@
 #include <pcl_copydetect/io.h>
 
 #include <boost/algorithm/string/replace.hpp>
+#include <fstream>
+#include <iostream>
 
+#include "base/input_limits.h"
 #include "base/naming.h"
 #include "read/archives.h"
 #include "read/columns.h"
@@ -16,6 +19,8 @@ namespace pcl_copydetect {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::size_t kMaxListBytes = 2ULL << 30U;
 
 char separatorOf(std::string_view text) {
   if (text.find('\t') != std::string_view::npos) return '\t';
@@ -30,7 +35,8 @@ char separatorOf(std::string_view text) {
 }
 
 bool namesFile(std::string_view cell) {
-  return isGeometryFile(cell) || cell.find('/') != std::string_view::npos;
+  std::error_code ignored;
+  return isGeometryFile(cell) || cell.contains('/') || fs::is_regular_file(cell, ignored);
 }
 
 bool isThere(const fs::path& path) {
@@ -74,10 +80,26 @@ std::vector<std::size_t> placesOf(const std::vector<std::string_view>& columns, 
 
 }  // namespace
 
+std::string textOfList(const std::string& file) {
+  return withName(file, [&] {
+    constexpr std::size_t kChunk = 1U << 16U;
+    std::ifstream stream;
+    if (file != "-") stream.open(file, std::ios::binary);
+    std::istream& input = file == "-" ? std::cin : stream;
+    std::string bytes, storage;
+    for (std::array<char, kChunk> chunk{}; input.read(chunk.data(), kChunk).gcount() > 0;) {
+      bytes.append(chunk.data(), input.gcount());
+      checkLimit(bytes.size(), kMaxListBytes, "bytes");
+    }
+    if (!input.eof()) throw Error(std::generic_category().message(errno));
+    if (bytes.empty()) throw Error("is empty");
+    return std::string(asUtf8(bytes, storage));
+  });
+}
+
 std::vector<ListRow> readList(const std::string& file, const std::vector<std::string_view>& columns) {
-  const FileBytes bytes = withName(file, [&] { return FileBytes(file); });
-  std::string storage;
-  std::string_view text = withName(file, [&] { return asUtf8(bytes.view(), storage); });
+  const std::string content = textOfList(file);
+  std::string_view text = content;
   const char separator = separatorOf(text);
   std::vector<ListRow> rows;
   std::vector<std::size_t> places;
@@ -100,8 +122,12 @@ std::vector<ListRow> readList(const std::string& file, const std::vector<std::st
 }
 
 std::string resolveListed(const std::string& list, const std::string& path) {
-  const fs::path beside = fs::path(list).parent_path() / path;
-  return !isThere(path) && isThere(beside) ? beside.string() : path;
+  for (const std::string& spelling : {path, boost::replace_all_copy(path, "\\", "/")}) {
+    for (const fs::path& place : {fs::path(spelling), fs::path(list).parent_path() / spelling}) {
+      if (isThere(place)) return place.string();
+    }
+  }
+  return path;
 }
 
 }  // namespace pcl_copydetect

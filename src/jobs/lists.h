@@ -16,11 +16,15 @@ struct ListRow {
   std::vector<std::string> cells;
 };
 
+/// The content of a file or a pipe, or for "-" of standard input, as UTF-8.
+std::string textOfList(const std::string& file);
+
 /// The rows of a list whose first two columns name files, as an editor or a spreadsheet saves it: in UTF-8 or UTF-16,
 /// with tabs, commas or semicolons. Its headings say which column is which; without them they come in this order.
 std::vector<ListRow> readList(const std::string& file, const std::vector<std::string_view>& columns);
 
-/// A relative path in a list starts from the current folder or, if nothing is there, from the list's.
+/// A relative path in a list starts from the current folder or, if nothing is there, from the list's. Backslashes
+/// may stand for slashes.
 std::string resolveListed(const std::string& list, const std::string& path);
 
 }  // namespace pcl_copydetect

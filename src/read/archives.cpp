@@ -11,14 +11,14 @@ namespace pcl_copydetect {
 
 namespace fs = std::filesystem;
 
-UnpackedArchive::UnpackedArchive() {
+TemporaryFolder::TemporaryFolder() {
   std::error_code error;
   std::string name = fs::temp_directory_path(error) / "pcl_copydetect-archive-XXXXXX";
   if (error || mkdtemp(name.data()) == nullptr) throw Error("there is no temporary folder to unpack it in; set TMPDIR");
   folder = name;
 }
 
-UnpackedArchive::~UnpackedArchive() {
+TemporaryFolder::~TemporaryFolder() {
   std::error_code ignored;
   fs::remove_all(folder, ignored);
 }

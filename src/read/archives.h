@@ -10,15 +10,18 @@
 // Archives as folders: "upload.zip/parts/a.stl" names a member.
 namespace pcl_copydetect {
 
-/// An archive's files in a temporary folder, which lasts as long as this does. An archive inside it has become a folder
-/// of its name.
-struct UnpackedArchive {
-  UnpackedArchive();
-  UnpackedArchive(const UnpackedArchive&) = delete;
-  UnpackedArchive& operator=(const UnpackedArchive&) = delete;
-  ~UnpackedArchive();
+/// It is deleted, with all in it, when this is.
+struct TemporaryFolder {
+  TemporaryFolder();
+  TemporaryFolder(const TemporaryFolder&) = delete;
+  TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+  ~TemporaryFolder();
 
   std::filesystem::path folder;
+};
+
+/// An archive's files. An archive inside it has become a folder of its name.
+struct UnpackedArchive : TemporaryFolder {
   /// Members that could not be unpacked, each with its cause.
   std::vector<std::pair<std::string, std::string>> failures;
   std::uint64_t bytes = 0, members = 0;

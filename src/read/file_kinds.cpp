@@ -90,11 +90,17 @@ bool startsLikeGeometry(std::string_view start, std::uintmax_t size) {
 
 }  // namespace
 
-const Format& formatOf(const fs::path& file) {
+bool hasKnownExtension(const fs::path& file) {
+  return knownAs(file) != nullptr;
+}
+
+const Format& formatOf(const fs::path& file, const std::string& otherwise) {
+  if (!otherwise.empty() && !hasKnownExtension(file)) return formatOf("file." + otherwise);
   const Known* known = knownAs(file);
   if (known == nullptr) {
     throw Error(
-        "its extension names no known format; use STL, PLY, OBJ, OFF, PCD, XYZ, CSV, 3MF, glTF, DAE, FBX or STEP");
+        "its extension names no known format; rename it, or give --format: stl, ply, obj, off, pcd, xyz, csv, 3mf, "
+        "gltf, glb, dae, fbx or step");
   }
   if (known->format.hint != nullptr) {
     throw Error(fmt::format(

@@ -18,8 +18,11 @@ struct Format {
   bool is_depth_image = false;
 };
 
-/// Throws Error, with a hint, unless the extension names a format that is read.
-const Format& formatOf(const std::filesystem::path& file);
+bool hasKnownExtension(const std::filesystem::path& file);
+
+/// By the file's extension or, if that is not known, by `otherwise`. Throws Error, with a hint, unless that names a
+/// format that is read.
+const Format& formatOf(const std::filesystem::path& file, const std::string& otherwise = "");
 
 enum class FileKind {
   kOther,

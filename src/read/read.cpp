@@ -14,10 +14,10 @@ namespace {
 namespace fs = std::filesystem;
 
 /// Refuses a large file for its name or its header, before its bytes are read.
-void checkStart(const fs::path& file) {
+void checkStart(const fs::path& file, const std::string& extension) {
   std::error_code ignored;
   if (!fs::is_regular_file(file, ignored)) return;
-  const Format& format = formatOf(file);
+  const Format& format = formatOf(file, extension);
   if (format.parser == nullptr || fs::file_size(file) < 1024 * FileBytes::kStart) return;
   try {
     format.parser(FileBytes(file, FileBytes::kStart).view());
@@ -27,14 +27,23 @@ void checkStart(const fs::path& file) {
   }
 }
 
-Reading read(const fs::path& name, const DepthOptions& depth) {
+/// The reader programs go by a file's name, so one without a known extension is shown to them through a link.
+Reading readByProgram(const char* program, const fs::path& file, const std::string& extension) {
+  if (hasKnownExtension(file)) return readInOtherProcess(program, file);
+  const TemporaryFolder temporary;
+  const fs::path link = temporary.folder / ("file." + extensionOf("file." + extension));
+  fs::create_symlink(fs::absolute(file), link);
+  return readInOtherProcess(program, link);
+}
+
+Reading read(const fs::path& name, const DepthOptions& depth, const std::string& extension) {
   const Located located(name);
   const fs::path& file = located.file;
-  checkStart(file);
+  checkStart(file, extension);
   const FileBytes content(file);
   const std::string_view bytes = content.view();
   if (bytes.substr(0, 24) == "version https://git-lfs.") throw Error("is a Git LFS pointer; run `git lfs pull`");
-  const Format& format = formatOf(file);
+  const Format& format = formatOf(file, extension);
   Reading reading;
   Geometry& geometry = reading.geometry;
   std::optional<Sha256> sum;
@@ -46,7 +55,8 @@ Reading read(const fs::path& name, const DepthOptions& depth) {
     if (format.is_depth_image) {
       geometry = parseDepthPng(bytes, [&] { return cameraOf(name, depth); });
     } else {
-      reading = format.parser != nullptr ? Reading{format.parser(bytes), {}} : readInOtherProcess(format.program, file);
+      reading =
+          format.parser != nullptr ? Reading{format.parser(bytes), {}} : readByProgram(format.program, file, extension);
     }
     checkLimit(std::max(geometry.points.size(), geometry.triangles.size()), kMaxElements, "points or triangles");
     geometry = cleaned(std::move(geometry));
@@ -58,9 +68,9 @@ Reading read(const fs::path& name, const DepthOptions& depth) {
 
 }  // namespace
 
-Reading readWithCompanions(const fs::path& file, const DepthOptions& depth) {
+Reading readWithCompanions(const fs::path& file, const DepthOptions& depth, const std::string& format) {
   try {
-    return read(file, depth);
+    return read(file, depth, format);
   } catch (const std::bad_alloc&) {
     throw Error(file.string() + ": there is not enough memory to read it");
   } catch (const std::exception& error) {

@@ -6,7 +6,8 @@
 
 namespace pcl_copydetect {
 
-/// readGeometry, with the names of the file's companions.
-Reading readWithCompanions(const std::filesystem::path& file, const DepthOptions& depth = {});
+/// readGeometry, with the names of the file's companions. `format` stands in for an extension that is not known.
+Reading readWithCompanions(const std::filesystem::path& file, const DepthOptions& depth = {},
+                           const std::string& format = "");
 
 }  // namespace pcl_copydetect

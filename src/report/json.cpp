@@ -10,6 +10,12 @@ void escapeStrings(Json& value) {
   if (value.is_structured()) std::for_each(value.begin(), value.end(), escapeStrings);
 }
 
+Json objectOf(const Tags& tags) {
+  Json object = Json::object();
+  for (const auto& [key, value] : tags) object[escaped(key, Escape::kInvalidUtf8)] = value;
+  return object;
+}
+
 }  // namespace
 
 std::string toLine(Json value) {
@@ -57,6 +63,18 @@ Json toJson(const std::string& model, const std::string& query, const Match& mat
   return line;
 }
 
+Json toJson(const std::string& query, const Hit& hit) {
+  Json line = toJson(hit.model, query, hit);
+  line["tags"] = objectOf(hit.tags);
+  return line;
+}
+
+Json toJson(const CatalogueEntry& entry) {
+  return {{"model", entry.name},    {"points", entry.points}, {"triangles", entry.triangles},
+          {"sha256", entry.sha256}, {"file", entry.file},     {"tags", objectOf(entry.tags)},
+          {"stock", entry.stock}};
+}
+
 Json toJson(const PaperMeasures& measures) {
   return {{"lr", measures.lr},
           {"lr_times_m", measures.lr_times_m},
@@ -73,7 +91,10 @@ Json toJson(const PaperMeasures& measures) {
 Json toJson(const std::string& query, const SceneObject& object) {
   Json matches = Json::array();
   for (const Candidate& candidate : object.candidates) {
-    Json match{{"model", candidate.model}, {"score", candidate.score}, {"verified", candidate.verified}};
+    Json match{{"model", candidate.model},
+               {"score", candidate.score},
+               {"verified", candidate.verified},
+               {"tags", objectOf(candidate.tags)}};
     if (const std::optional<ScanPose>& pose = candidate.pose) {
       match.update({{"transform", toJson(pose->transform)},
                     {"fit", pose->fit},

@@ -12,7 +12,8 @@
 namespace pcl_copydetect {
 
 Candidate candidateFor(const KnownModels& models, std::size_t model) {
-  return {.model = models.trained.models[model].name, .model_sha256 = models.trained.models[model].sha256};
+  const StoredModel& stored = models.trained.models[model];
+  return {.model = stored.name, .model_sha256 = stored.sha256, .tags = stored.tags};
 }
 
 ScanPose placed(const KnownModels& models, std::size_t model, const Pose& pose, const Eigen::Affine3d& inward) {

@@ -230,6 +230,7 @@ class Trainer {
 }  // namespace
 
 TrainedCatalogue::TrainedCatalogue(Store& store, const Progress& progress) {
+  const auto job = store.beginJob();
   if (store.size() > kMostModels) {
     throw Error(
         fmt::format("{}: has more than the limit of {} models for identifying scans", store.name(), kMostModels));

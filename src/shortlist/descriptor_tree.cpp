@@ -106,10 +106,10 @@ DescriptorSearch::DescriptorSearch(
   }
 }
 
-std::vector<std::vector<DescriptorHit>> DescriptorSearch::nearest(std::size_t count) const {
+std::vector<std::vector<DescriptorHit>> DescriptorSearch::nearest(std::size_t count, const LabelFilter& admits) const {
   std::vector<std::vector<DescriptorHit>> hits(queries_.size());
   for (const Visit& visit : visits_) {
-    for (const std::uint32_t query : visit.queries) visit.leaf->improve(queries_[query], count, hits[query]);
+    for (const std::uint32_t query : visit.queries) visit.leaf->improve(queries_[query], count, hits[query], admits);
   }
   return hits;
 }

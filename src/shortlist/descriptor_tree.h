@@ -47,7 +47,7 @@ class DescriptorSearch {
                    const std::function<std::shared_ptr<const DescriptorSet>(DescriptorTree::Cell)>& descriptors_of);
 
   /// The `count` nearest descriptors for each query.
-  std::vector<std::vector<DescriptorHit>> nearest(std::size_t count) const;
+  std::vector<std::vector<DescriptorHit>> nearest(std::size_t count, const LabelFilter& admits = {}) const;
 
  private:
   struct Visit {

@@ -25,12 +25,14 @@ int formatOf(const std::string& file) {
   return contentOf(file).at(kLastByteOfUserVersion);
 }
 
-void expectWhole(const Catalogue& catalogue) {
+void expectWhole(const Catalogue& catalogue, const std::string& folder = "/models/") {
   std::vector<std::string> names;
   for (const CatalogueEntry& entry : catalogue.list()) names.push_back(entry.name);
-  EXPECT_THAT(names, ElementsAre("/models/figure-3.obj", "/models/stone-1.ply", "/models/stone-2.ply"));
+  EXPECT_THAT(names, ElementsAre(folder + "figure-3.obj", folder + "stone-1.ply", folder + "stone-2.ply"));
+  EXPECT_EQ(catalogue.list().at(1).file, folder + "stone-1.ply");
   EXPECT_EQ(catalogue.list().at(1).triangles, samples::stone(1).triangles.size());
-  EXPECT_EQ(catalogue.search(attacked(samples::stone(2), {"crop-30", "noise-0.2"})).at(0).model, "/models/stone-2.ply");
+  EXPECT_EQ(catalogue.search(attacked(samples::stone(2), {"crop-30", "noise-0.2"})).at(0).model,
+            folder + "stone-2.ply");
   EXPECT_EQ(catalogue.search(samples::figure(3)).at(0).verdict, Verdict::kCopy);
   EXPECT_TRUE(catalogue.search(samples::figure(1)).empty());
 }
@@ -40,7 +42,7 @@ TEST_F(Rebuilding, Format1OpensWholeWithItsTraining) {
   ASSERT_EQ(formatOf("old.db"), 1);
   SQLite::Database("old.db", SQLite::OPEN_READWRITE).exec("INSERT INTO trained VALUES (1, 4, 'patches')");
   Catalogue catalogue("old.db");
-  EXPECT_EQ(formatOf("old.db"), 2);
+  EXPECT_EQ(formatOf("old.db"), 3);
   EXPECT_EQ(fs::status("old.db").permissions(), fs::perms::owner_read | fs::perms::owner_write);
   expectWhole(catalogue);
   EXPECT_EQ(storeOf(catalogue).trained(Trained::kPatches, storeOf(catalogue).find("/models/stone-2.ply").value().id),
@@ -56,6 +58,22 @@ TEST_F(Rebuilding, AReadOnlyFormat1StillAnswers) {
   EXPECT_THAT(runUnprivileged("search old.db query.ply --json").firstMatches(), ElementsAre("stone-2"));
   EXPECT_THAT(runUnprivileged("index old.db query.ply").err, HasSubstr("read-only"));
   EXPECT_EQ(contentOf("old.db"), before);
+}
+
+TEST_F(Rebuilding, Format2OpensWholeAndTakesTags) {
+  const std::string before = contentOf(TEST_FOLDER "/catalogue/data/format-2.db");
+  ASSERT_EQ(formatOf(save("old.db", before)), 2);
+  fs::permissions("old.db", fs::perms::owner_read);
+  EXPECT_THAT(
+      runUnprivileged("search old.db --except a=b --json " + save("query.ply", samples::stone(2))).firstMatches(),
+      ElementsAre("stone-2"));
+  EXPECT_EQ(contentOf("old.db"), before);
+  fs::permissions("old.db", fs::perms::owner_read | fs::perms::owner_write);
+  expectWhole(Catalogue("old.db"), "/mnt/models/");
+  EXPECT_EQ(formatOf("old.db"), 3);
+  Catalogue("old.db").add("new", samples::knot(1), {.tags = {{"owner", "ada"}}});
+  EXPECT_EQ(Catalogue("old.db").search(samples::knot(1)).at(0).tags.at("owner"), "ada");
+  EXPECT_EQ(run("index old.db --repair").err, "");
 }
 
 TEST_F(Rebuilding, AKilledMigrationLosesNothing) {
@@ -77,7 +95,7 @@ TEST_F(Rebuilding, AKilledMigrationLosesNothing) {
 TEST_F(Rebuilding, AFlippedBitIsNoticedAndIndexRepairsIt) {
   saveModels("models", 6);
   save("query.ply", attacked(modelNumber(2), {"crop-30"}));
-  ASSERT_EQ(run("index sound.db models").status, 0);
+  ASSERT_EQ(run("index sound.db models --tag owner=ada").status, 0);
   const std::string sound = contentOf("sound.db"), answer = run("search sound.db query.ply --json").out;
   const std::string listing = run("list sound.db").out;
   Random random(1);
@@ -99,10 +117,12 @@ TEST_F(Rebuilding, AFlippedBitIsNoticedAndIndexRepairsIt) {
 }
 
 TEST_F(Rebuilding, ALostShapeComesBackFromItsSourceOrIsNamed) {
-  ASSERT_EQ(run("index a.db " + save("big.ply", samples::stone(1, 120))).status, 0);
+  ASSERT_EQ(run("index a.db --stock --tag owner=ada " + save("big.ply", samples::stone(1, 120))).status, 0);
+  const std::string listing = run("list a.db --json").out;
   std::string bytes = contentOf("a.db");
   bytes[bytes.size() / 2] ^= 1;  // the shape fills most of the file
   EXPECT_EQ(run("index --repair " + save("a.db", bytes) + " --json").lines().at(0)["added"], 1);
+  EXPECT_EQ(run("list a.db --json").out, listing);
   fs::remove("big.ply");
   const Finished gone = run("index --repair " + save("b.db", bytes));
   EXPECT_EQ(gone.status, 1);

@@ -1,6 +1,7 @@
 // Callers' own threads. `./run races` runs these under ThreadSanitizer.
 #include <gtest/gtest.h>
 #include <pcl_copydetect/identify.h>
+#include <unistd.h>
 
 #include <future>
 
@@ -31,8 +32,7 @@ TEST(Threads, MergeInBothDirectionsAtOnce) {
   EXPECT_EQ(second.size(), 2);
 }
 
-TEST(Threads, SearchAndIdentifyWhileOthersAddAndRemove) {
-  Catalogue catalogue;
+void searchAndIdentifyWhileOthersAddAndRemove(Catalogue catalogue) {
   for (std::size_t i = 0; i < 3; ++i) catalogue.add("m" + std::to_string(i), model(i));
   const Identifier identifier(catalogue);
   const auto search = [&] {
@@ -49,6 +49,14 @@ TEST(Threads, SearchAndIdentifyWhileOthersAddAndRemove) {
   };
   onThreads({search, search, identify, identify, change});
   EXPECT_EQ(catalogue.list().size(), 3);
+}
+
+TEST(Threads, SearchAndIdentifyWhileOthersAddAndRemove) {
+  searchAndIdentifyWhileOthersAddAndRemove(Catalogue());
+  const std::string file = testing::TempDir() + "threads-" + std::to_string(getpid()) + ".db";
+  searchAndIdentifyWhileOthersAddAndRemove(Catalogue(file, Catalogue::Open::kOrCreate));
+  EXPECT_FALSE(std::filesystem::exists(file + "-wal"));
+  std::filesystem::remove(file);
 }
 
 }  // namespace

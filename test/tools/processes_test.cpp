@@ -2,6 +2,7 @@
 #include <sys/wait.h>
 
 #include <csignal>
+#include <thread>
 
 #include "support/process.h"
 
@@ -34,17 +35,19 @@ TEST_F(Processes, AKilledIndexLosesNothing) {
   saveModels("models", kModels);
   int interrupted = 0;
   for (int round = 0; round < 4; ++round) {
-    const std::uintmax_t size = round == 0 ? 0 : fs::file_size("a.db");
     const pid_t indexer = start("index a.db models");
-    // In the middle of a commit, when the file has begun to change and its journal is still there.
-    std::error_code ignored;
+    // In the middle of a save, when its pages are in the log or on their way from there.
+    const auto is_saving = [] {
+      std::error_code missing;
+      return fs::file_size("a.db-wal", missing) > 0 && !missing;
+    };
     bool running = true;
-    while (running && !(fs::exists("a.db-journal") && fs::file_size("a.db", ignored) > size))
-      running = waitpid(indexer, nullptr, WNOHANG) == 0;
+    while (running && !is_saving()) running = waitpid(indexer, nullptr, WNOHANG) == 0;
+    std::this_thread::sleep_for(std::chrono::milliseconds(round));
     if (running) {
       kill(indexer, SIGKILL);
       waitpid(indexer, nullptr, 0);
-      interrupted += fs::exists("a.db-journal") ? 1 : 0;
+      interrupted += is_saving() ? 1 : 0;
     }
     expectOnlyWholeModels("a.db");
   }
@@ -105,6 +108,17 @@ TEST_F(Processes, RanksFindWhatOneProcessFinds) {
   EXPECT_EQ(groups.lines().size(), 3);
   EXPECT_EQ(onRanks(3, "dedup models queries --json").out, groups.out);
   EXPECT_EQ(onRanks(3, "dedup models queries --catalogue many.db --json").out, groups.out);
+}
+
+TEST_F(Processes, RanksFollowFilesFromShardToShard) {
+  saveModels("old", 12);
+  ASSERT_EQ(onRanks(3, "index a.db old --tag owner=ada").status, 0);
+  fs::rename("old", "new");
+  EXPECT_EQ(onRanks(2, "index a.db new --json").lines().at(0)["moved"], 12);
+  fs::remove("new/m3.ply");
+  EXPECT_EQ(onRanks(3, "index a.db new --prune --json").lines().at(0)["removed"], 1);
+  EXPECT_EQ(run("list a.db --json").lines().size(), 11);
+  EXPECT_EQ(onRanks(3, "search a.db new/m4.ply --json").lines().at(0)["matches"].at(0)["tags"]["owner"], "ada");
 }
 
 TEST_F(Processes, AKilledJobResumesFromItsShards) {

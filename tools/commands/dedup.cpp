@@ -64,7 +64,7 @@ int dedup(const Arguments& arguments) {
     write(results, i + 1, groups[i]);
     for (const Duplicate& copy : groups[i].copies) {
       results.note(copy.match);
-      report.add({groups[i].first, Reporting::file(groups[i].first), Reporting::file(copy.file), copy.match});
+      report.add({groups[i].first, Reporting::file({groups[i].first}), Reporting::file({copy.file}), copy.match});
     }
   }
   if (groups.empty()) tell("no duplicates found");

@@ -10,6 +10,7 @@
 #include "common/camera_options.h"
 #include "common/output.h"
 #include "common/reporting.h"
+#include "common/requests.h"
 
 namespace pcl_copydetect::tools {
 namespace {
@@ -23,12 +24,14 @@ void writeTable(const std::string& label, const std::vector<Candidate>& candidat
   }
 }
 
-void write(const std::string& query, const std::vector<SceneObject>& objects, bool scene, bool json) {
-  if (objects.empty()) json ? print(toLine(toJson(query, SceneObject()))) : show(query + ": no object was found in it");
+void write(Requests& requests, const std::string& query, const std::vector<SceneObject>& objects, bool scene,
+           bool json) {
+  if (objects.empty())
+    json ? requests.reply(toJson(query, SceneObject())) : show(query + ": no object was found in it");
   for (std::size_t i = 0; i < objects.size(); ++i) {
     const SceneObject& object = objects[i];
     if (json) {
-      print(toLine(toJson(query, object)));
+      requests.reply(toJson(query, object));
     } else {
       writeTable(!scene ? query
                         : fmt::format("{}, object {} at ({:.3g})", query, i + 1,
@@ -38,10 +41,11 @@ void write(const std::string& query, const std::vector<SceneObject>& objects, bo
   }
 }
 
-void addToReport(Reporting& report, const Catalogue& catalogue, const std::string& file, const DepthOptions& depth,
+void addToReport(Reporting& report, const Catalogue& catalogue, const FoundFile& scan, const DepthOptions& depth,
                  const std::vector<SceneObject>& objects) {
+  const std::string& file = scan.path;
   constexpr std::size_t kShown = 5;
-  if (objects.empty()) report.add({file, {}, Reporting::file(file, depth), {}});
+  if (objects.empty()) report.add({file, {}, Reporting::file(scan, depth), {}});
   for (std::size_t i = 0; i < objects.size(); ++i) {
     const auto points = std::make_shared<Geometry>(objects[i].points);
     const std::string heading = objects.size() == 1 ? file : fmt::format("Object {} in {}", i + 1, file);
@@ -57,7 +61,8 @@ void addToReport(Reporting& report, const Catalogue& catalogue, const std::strin
 
 int identify(const Arguments& arguments) {
   CommandLine line("pcl_copydetect identify CATALOGUE SCAN... [options]",
-                   "Ranks a catalogue's models for each depth scan, with their poses. Scans are files or folders.",
+                   "Ranks a catalogue's models for each depth scan, with their poses. Scans are files or folders.\n"
+                   "With - as the scan it reads one path a line from standard input, and answers each at once.",
                    "pcl_copydetect identify parts.db frame.pcd --scene --scale 1000");
   int top = 10;
   double scale = 0;
@@ -68,6 +73,7 @@ int identify(const Arguments& arguments) {
   line.flag("scene", scene, "find every object in a whole frame; with --scale they may touch");
   line.option("method", "NAME", method, "default, or the paper's retriever alone: rtf or rtf-unary");
   const CameraOptions camera(line);
+  const FormatOption format(line);
   Reporting report(line, true);
   line.flag("json", json, "write one JSON object a line");
   const Arguments paths = line.parse(arguments, 2, CommandLine::kMany);
@@ -80,32 +86,37 @@ int identify(const Arguments& arguments) {
                                 methods.at(method)};
   const DepthOptions depth = camera.chosen();
 
+  Requests requests({paths.begin() + 1, paths.end()}, format.chosen(DepthImages::kFind), json);
+  require(!requests.areStreamed() || !report.wanted(), "--report and --aligned need the scans as arguments");
+
   const Catalogue catalogue(paths[0]);
-  const std::vector<FoundFile> scans = findFiles({paths.begin() + 1, paths.end()}, complain, DepthImages::kFind);
-  if (scans.empty()) throw Error("no 3D files were found");
-  report.check(paths, scans.size());
-  if (catalogue.size() == 0) complain(paths[0] + ": holds no models");
-  const Identifier identifier(catalogue, showProgress("training"));
-  const auto identify_file = [&](const std::string& file) {
-    Geometry scan = readGeometry(file, depth);
-    return withName(file, [&]() -> std::vector<SceneObject> {
-      if (scene) return identifier.identifyScene(scan, options);
-      std::vector<Candidate> candidates = identifier.identify(scan, options);
+  if (catalogue.empty()) complain(paths[0] + ": holds no models");
+  std::optional<Identifier> identifier;
+  if (requests.areStreamed()) identifier.emplace(catalogue, showProgress("training"));
+  const auto identify_file = [&](const FoundFile& file) {
+    Geometry scan = readFound(file, depth);
+    return withName(file.path, [&]() -> std::vector<SceneObject> {
+      if (scene) return identifier->identifyScene(scan, options);
+      std::vector<Candidate> candidates = identifier->identify(scan, options);
       return {{std::move(scan), std::move(candidates)}};
     });
   };
-  const auto work = [&](std::size_t i) {
-    return unlessDoubtful(scans[i], [&] { return identify_file(scans[i].path); });
+  const auto answer = [&](const std::vector<FoundFile>& scans) {
+    report.check(paths, scans.size());
+    // Training can take long, and is not begun for a name that was mistyped.
+    if (!identifier && std::ranges::any_of(scans, [](const FoundFile& scan) { return scan.failure.empty(); }))
+      identifier.emplace(catalogue, showProgress("training"));
+    const auto work = [&](std::size_t i) { return unlessDoubtful(scans[i], [&] { return identify_file(scans[i]); }); };
+    const auto deliver = [&](std::size_t i, const std::optional<std::vector<SceneObject>>& objects) {
+      if (!objects) return;
+      requests.judged();
+      write(requests, scans[i].path, *objects, scene, json);
+      if (report.wanted()) addToReport(report, catalogue, scans[i], depth, *objects);
+    };
+    const auto fail = [&](std::size_t i, const std::string& message) { requests.refuse(scans[i].path, message); };
+    runBatch(scans.size(), work, deliver, fail, requests.areStreamed() ? Progress() : showProgress("identifying"));
   };
-  bool judged = false;
-  const auto deliver = [&](std::size_t i, const std::optional<std::vector<SceneObject>>& objects) {
-    if (!objects) return;
-    judged = true;
-    write(scans[i].path, *objects, scene, json);
-    if (report.wanted()) addToReport(report, catalogue, scans[i].path, depth, *objects);
-  };
-  runBatch(scans.size(), work, deliver, complain, showProgress("identifying"));
-  if (!judged) complain("no scan could be judged");
+  requests.serve(answer, "no scan could be judged");
   report.write("Scans identified");
   return kDone;
 }

@@ -1,80 +1,86 @@
 #include <fmt/format.h>
-#include <pcl_copydetect/io.h>
+#include <pcl_copydetect/indexing.h>
 
-#include <pcl_copydetect/json.h>
-#include "catalogue/rebuild.h"
 #include "commands/commands.h"
-#include "common/output.h"
 #include "common/ranks.h"
-#include "jobs/indexing.h"
-#include "jobs/sharing.h"
-#include "read/archives.h"
+#include "common/requests.h"
 
 namespace pcl_copydetect::tools {
 namespace {
 
-namespace fs = std::filesystem;
-
-/// Adds the sources of the models that were lost to `files`. Unless asked to, it reads the whole catalogue only if that
-/// takes about as long as the job itself.
-void repair(const std::string& catalogue, bool asked, std::vector<FoundFile>& files) {
-  constexpr std::uintmax_t kBytesPerFile = 2U << 20U, kLeastFiles = 16;
-  std::error_code ignored;
-  const std::optional<Repair> done = repairIfDamaged(
-      catalogue, asked || fs::file_size(catalogue, ignored) < kBytesPerFile * (kLeastFiles + files.size()));
-  if (!done) return;
-  tell(catalogue + ": was damaged, and has been rebuilt" +
-       (done->kept_as.empty() ? "" : "; the damaged file is kept as " + done->kept_as));
-  if (done->incomplete) complain(catalogue + ": not even its list of models could be read; index all sources again");
-  for (const std::string& name : done->lost) {
-    if (!fs::exists(containerOf(name), ignored)) {
-      complain(name + ": its stored shape was damaged, and its file is gone");
-    } else if (std::none_of(files.begin(), files.end(),
-                            [&](const FoundFile& file) { return modelNameOf(file.path) == name; })) {
-      files.push_back({name});
-    }
+void write(const std::string& catalogue, const IndexCounts& counts, bool json) {
+  const Json further{{"moved", counts.moved}, {"retagged", counts.retagged}, {"removed", counts.removed}};
+  if (json) {
+    Json line{{"added", counts.added},
+              {"replaced", counts.replaced},
+              {"unchanged", counts.unchanged},
+              {"failed", counts.failed}};
+    line.update(further);
+    return print(toLine(line));
   }
+  std::string text = fmt::format("{}: {} added, {} replaced, {} unchanged, {} unreadable", catalogue, counts.added,
+                                 counts.replaced, counts.unchanged, counts.failed);
+  for (const auto& [word, count] : further.items())
+    text += count == 0 ? "" : fmt::format(", {} {}", count.dump(), word);
+  show(text);
 }
 
 }  // namespace
 
 int index(const Arguments& arguments) {
-  CommandLine line("pcl_copydetect index CATALOGUE PATH... [options]",
-                   "Creates or updates a catalogue from files and folders. Unchanged files are skipped, so after an\n"
-                   "interruption the same command finishes the job.",
-                   "pcl_copydetect index protected.db models/");
-  bool json = false, mend = false;
-  line.flag("repair", mend, "check every page, and rebuild the catalogue if one is damaged; PATH may then be left out");
+  CommandLine line(
+      "pcl_copydetect index CATALOGUE [PATH...] [options]",
+      "Creates or updates a catalogue from files, folders and archives. Unchanged files are skipped, so after\n"
+      "an interruption the same command finishes the job. Files that have moved are recognised.",
+      "pcl_copydetect index protected.db models/ --tag owner=ada");
+  std::string manifest;
+  Arguments tags;
+  bool json = false, stock = false, prune = false;
+  IndexOptions options;
+  line.option("manifest", "FILE", manifest,
+              "a CSV or TSV list with a `file` column; `id` names the models, and other columns are tags");
+  line.option("tag", "KEY=VALUE", tags,
+              "tag all files of this call, or without a value remove the tag; may be repeated");
+  line.flag("stock", stock, "these are shapes that anyone may use, and evidence against no one");
+  line.flag("prune", prune, "also remove the models under these paths whose files have been deleted");
+  const FormatOption format(line);
+  line.flag("repair", options.repair,
+            "check every page, and rebuild the catalogue if one is damaged; PATH may then be left out");
   line.flag("json", json, "write the counts as JSON");
-  const Arguments paths = line.parse(arguments, 1, CommandLine::kMany);
-  require(mend || paths.size() > 1, "name the files or folders to index after the catalogue");
-  require(Shards::exist(paths[0]) || !isGeometryFile(paths[0]),
-          paths[0] + ": is not a catalogue; the catalogue's name comes first");
+  Arguments paths = line.parse(arguments, 1, CommandLine::kMany);
+  const std::string catalogue = paths[0];
+  paths.erase(paths.begin());
+  const bool has_sources = !paths.empty() || line.given("manifest");
+  require(has_sources || options.repair, "name the files or folders to index after the catalogue, or give --manifest");
+  require(!prune || !paths.empty(), "--prune needs the paths to look under");
+  require(Shards::exist(catalogue) || !isGeometryFile(catalogue),
+          catalogue + ": is not a catalogue; the catalogue's name comes first");
+  Tags common;
+  for (const std::string& tag : tags) require(common.insert(tagOf(tag, "--tag")).second, "--tag gives one key twice");
 
   Ranks ranks;
-  std::vector<FoundFile> files;
-  if (paths.size() > 1) files = ranks.findFiles({paths.begin() + 1, paths.end()});
-  Shards shards(paths[0], ranks.cluster(), paths.size() > 1 ? Catalogue::Open::kOrCreate : Catalogue::Open::kExisting,
-                [&](const std::string& file) { repair(file, mend, files); });
-  ByteWriter own;
-  own(indexFiles(shards, files, complain, ranks.progress("indexing")));
-  IndexCounts total;
-  readAll(ranks.cluster(), std::move(own), [&](ByteReader& reader) {
-    IndexCounts part;
-    reader(part);
-    total = {total.added + part.added, total.replaced + part.replaced, total.unchanged + part.unchanged,
-             total.failed + part.failed};
-  });
-  if (!ranks.cluster().leads()) return kDone;
-  if (json) {
-    print(toLine({{"added", total.added},
-                  {"replaced", total.replaced},
-                  {"unchanged", total.unchanged},
-                  {"failed", total.failed}}));
-  } else {
-    show(fmt::format("{}: {} added, {} replaced, {} unchanged, {} unreadable", paths[0], total.added, total.replaced,
-                     total.unchanged, total.failed));
+  options.complain = refusal(json);
+  std::vector<ModelFile> files;
+  if (line.given("manifest")) files = readManifest(manifest, ranks.once(options.complain), format.chosen());
+  if (line.given("manifest") && files.empty()) ranks.once(complain)(manifest + ": lists no file that can be indexed");
+  if (!paths.empty()) {
+    for (FoundFile& file : ranks.findFiles(paths, options.complain, format.chosen()))
+      files.push_back({std::move(file)});
   }
+  for (ModelFile& file : files) {
+    file.stock = stock;
+    // A manifest's own cell is more particular, unless it is blank.
+    for (const auto& [key, value] : common) {
+      if (std::string& own = file.tags[key]; own.empty()) own = value;
+    }
+  }
+  if (prune) options.prune = paths;
+  options.open = has_sources ? Catalogue::Open::kOrCreate : Catalogue::Open::kExisting;
+  options.cluster = &ranks.cluster();
+  options.notify = tell;
+  options.progress = ranks.progress("indexing");
+  const IndexCounts counts = indexFiles(catalogue, std::move(files), options);
+  if (ranks.cluster().leads()) write(catalogue, counts, json);
   return kDone;
 }
 

@@ -16,12 +16,11 @@ int merge(const Arguments& arguments) {
   bool json = false;
   line.flag("json", json, "write the count as JSON");
   const Arguments names = line.parse(arguments, 2, CommandLine::kMany);
-  Cluster alone;
   std::vector<Shards> sources;
-  for (std::size_t i = 1; i < names.size(); ++i) sources.emplace_back(names[i], alone, Catalogue::Open::kExisting);
+  for (std::size_t i = 1; i < names.size(); ++i) sources.emplace_back(names[i]);
   Catalogue catalogue(names[0], Catalogue::Open::kOrCreate);
-  for (Shards& source : sources) {
-    for (const Catalogue* shard : source.own()) catalogue.merge(*shard);
+  for (const Shards& source : sources) {
+    for (const Catalogue& shard : source.all()) catalogue.merge(shard);
   }
   json ? print(toLine({{"models", catalogue.size()}})) : show(fmt::format("{}: {} models", names[0], catalogue.size()));
   return kDone;

@@ -1,49 +1,36 @@
 #include <fmt/format.h>
+#include <pcl_copydetect/searching.h>
 
-#include "catalogue/store.h"
 #include "commands/commands.h"
 #include "common/ranks.h"
 #include "common/reporting.h"
+#include "common/requests.h"
 #include "common/results.h"
-#include "jobs/searching.h"
 
 namespace pcl_copydetect::tools {
 namespace {
 
-void write(Results& results, const std::string& query, const std::vector<Hit>& hits, std::size_t cut_off) {
+void write(const Results& results, Requests& requests, const SearchAnswer& answer) {
+  const auto& [query, hits, cut_off, failure] = answer;
   if (cut_off > 0) tell(fmt::format("{}: --top cut off at least {} more flagged", query, cut_off));
   if (results.json()) {
     Json matches = Json::array();
-    for (const Hit& hit : hits) matches.push_back(toJson(hit.model, query, hit));
-    print(toLine({{"query", query}, {"matches", matches}, {"cut_off", cut_off}}));
+    for (const Hit& hit : hits) matches.push_back(toJson(query, hit));
+    requests.reply({{"query", query}, {"matches", matches}, {"cut_off", cut_off}});
   } else if (results.csv()) {
-    if (hits.empty()) results.printRow({}, "", query, nullptr);
-    for (const Hit& hit : hits) results.printRow({}, hit.model, query, &hit);
+    if (hits.empty()) results.printRow({}, "", query, nullptr, {""});
+    for (const Hit& hit : hits) results.printRow({}, hit.model, query, &hit, {inWords(hit.tags)});
   } else {
     show(query + (hits.empty() ? ": no copy found" : ":"));
-    for (const Hit& hit : hits) show(fmt::format("  {:.2f}  {}  {}", hit.score, hit.model, describe(hit)));
+    for (const Hit& hit : hits) {
+      show(fmt::format("  {:.2f}  {}{}  {}", hit.score, hit.model,
+                       hit.tags.empty() ? "" : " (" + inWords(hit.tags) + ")", describe(hit)));
+    }
   }
 }
 
-/// From whichever shard has it, whether or not that is this rank's.
-Geometry storedGeometry(const Arguments& catalogues, const Hit& hit) {
-  Cluster alone;
-  for (const std::string& name : catalogues) {
-    Shards shards(name, alone, Catalogue::Open::kExisting);
-    Store& store = storeOf(*shards.home(hit.model));
-    const std::optional<StoredModel> model = store.find(hit.model);
-    if (model && model->sha256 == hit.model_sha256) return shards.home(hit.model)->geometry(hit.model);
-  }
-  throw Error(hit.model + ": has left the catalogue");
-}
-
-bool holdAnyModel(std::vector<Shards>& catalogues, Cluster& cluster) {
-  std::string own;
-  for (Shards& shards : catalogues) {
-    for (const Catalogue* shard : shards.own()) own += storeOf(*shard).isEmpty() ? "" : "+";
-  }
-  const std::vector<std::string> all = cluster.exchange(own);
-  return std::any_of(all.begin(), all.end(), [](const std::string& answer) { return !answer.empty(); });
+bool isEmpty(const Shards& shards) {
+  return std::ranges::all_of(shards.all(), &Catalogue::empty);
 }
 
 }  // namespace
@@ -51,40 +38,49 @@ bool holdAnyModel(std::vector<Shards>& catalogues, Cluster& cluster) {
 int search(const Arguments& arguments) {
   CommandLine line(
       "pcl_copydetect search CATALOGUE... QUERY... [options]",
-      "Finds the catalogue models that each query copies, wholly or in part. Queries are files or folders.",
-      "pcl_copydetect search protected.db uploads/ --csv > findings.csv");
+      "Finds the catalogue models that each query copies, wholly or in part. Queries are files, folders or\n"
+      "archives. With - as the query it reads one path a line from standard input, and answers each at once.",
+      "pcl_copydetect search protected.db uploads/ --except owner=ada --csv > findings.csv");
   int top = 10;
+  Arguments except;
   line.option("top", "K", top, "the most matches for a query (default 10)");
+  line.option("except", "KEY=VALUE", except, "leave out the models with this tag; may be repeated");
+  const FormatOption format(line);
   Reporting report(line, true);
   Results results(line);
   const Arguments paths = line.parse(arguments, 2, CommandLine::kMany);
   require(top > 0, "--top must be positive");
   const auto queries = std::find_if_not(paths.begin() + 1, paths.end(), Shards::exist);
   require(queries != paths.end(), "there is no query after the catalogues");
+  SearchOptions options{.top = static_cast<std::size_t>(top)};
+  for (const std::string& tag : except) options.except.push_back(tagOf(tag, "--except"));
 
   Ranks ranks;
-  const std::vector<FoundFile> files = ranks.findFiles({queries, paths.end()});
-  report.check(paths, files.size());
+  const bool leads = ranks.cluster().leads();
+  Requests requests({queries, paths.end()}, format.chosen(), results.json(), ranks.cluster());
+  require(!requests.areStreamed() || !report.wanted(), "--report and --aligned need the queries as arguments");
   std::vector<Shards> catalogues;
   for (auto name = paths.begin(); name != queries; ++name)
     catalogues.emplace_back(*name, ranks.cluster(), Catalogue::Open::kExisting);
-  if (!holdAnyModel(catalogues, ranks.cluster()) && ranks.cluster().leads())
-    complain(paths[0] + ": holds no models to judge against");
-  if (ranks.cluster().leads()) results.begin();
-  bool judged = files.empty();  // which has been complained of
-  const auto deliver = [&](const std::string& query, const std::vector<Hit>& hits, std::size_t cut_off) {
-    judged = true;
-    write(results, query, hits, cut_off);
-    if (hits.empty()) report.add({query, {}, Reporting::file(query), {}});
-    for (const Hit& hit : hits) {
-      results.note(hit);
-      const auto load = [&, hit] { return storedGeometry({paths.begin(), queries}, hit); };
-      report.add({query, {hit.model, load}, Reporting::file(query), Match(hit)});
-    }
+  if (leads && std::ranges::all_of(catalogues, isEmpty)) complain(paths[0] + ": holds no models to judge against");
+  if (leads) results.begin({}, {"tags"});
+  const auto answer = [&](const std::vector<FoundFile>& files) {
+    report.check(paths, files.size());
+    if (!requests.areStreamed()) options.progress = ranks.progress("searching");
+    searchFiles(catalogues, files, options, [&](const SearchAnswer& found) {
+      if (!found.failure.empty()) return requests.refuse(found.query, found.failure);
+      requests.judged();
+      write(results, requests, found);
+      const ReportShape query = Reporting::file({.path = found.query, .format = format.chosen().format});
+      if (found.hits.empty()) report.add({found.query, {}, query, {}});
+      for (const Hit& hit : found.hits) {
+        results.note(hit);
+        report.add({found.query, {hit.model, [&, hit] { return geometryOf(catalogues, hit); }}, query, Match(hit)});
+      }
+    });
   };
-  searchFiles(catalogues, ranks.cluster(), files, top, deliver, complain, ranks.progress("searching"));
-  if (!judged && ranks.cluster().leads()) complain("no query could be judged");
-  if (ranks.cluster().leads()) report.write("Search for copies");
+  requests.serve(answer, "no query could be judged");
+  if (leads) report.write("Search for copies");
   return results.finish();
 }
 

@@ -1,8 +1,8 @@
 #include <fmt/format.h>
+#include <pcl_copydetect/error.h>
 #include <pcl_copydetect/identify.h>
 
 #include <pcl_copydetect/json.h>
-#include "catalogue/store.h"
 #include "commands/commands.h"
 #include "common/output.h"
 
@@ -17,7 +17,7 @@ int train(const Arguments& arguments) {
   line.flag("json", json, "write the count as JSON");
   const std::string name = line.parse(arguments, 1, 1)[0];
   const Catalogue catalogue(name);
-  if (!storeOf(catalogue).writable()) throw Error(name + ": is read-only");
+  if (!catalogue.writable()) throw Error(name + ": is read-only");
   const Identifier identifier(catalogue, showProgress("training"));
   json ? print(toLine({{"models", catalogue.size()}}))
        : show(fmt::format("{}: {} models are ready for scans", name, catalogue.size()));

@@ -1,6 +1,8 @@
 #include "common/camera_options.h"
 
-#include "read/text.h"
+#include <algorithm>
+#include <cmath>
+#include <sstream>
 
 namespace pcl_copydetect::tools {
 
@@ -18,10 +20,14 @@ DepthOptions CameraOptions::chosen() const {
   options.camera_file = file_;
   if (line_.given("depth-scale")) options.depth_scale = depth_scale_;
   if (line_.given("intrinsics")) {
-    const std::vector<double> numbers = numbersIn(intrinsics_);
-    require(numbers.size() == 4 && numbers[0] > 0 && numbers[1] > 0,
+    std::string spaced = intrinsics_;
+    std::ranges::replace(spaced, ',', ' ');
+    std::istringstream numbers(spaced);
+    Intrinsics& camera = options.intrinsics.emplace();
+    std::string rest;
+    require(numbers >> camera.fx >> camera.fy >> camera.cx >> camera.cy && !(numbers >> rest) && camera.fx > 0 &&
+                camera.fy > 0,
             "--intrinsics takes FX,FY,CX,CY, with positive focal lengths");
-    options.intrinsics = {.fx = numbers[0], .fy = numbers[1], .cx = numbers[2], .cy = numbers[3]};
   }
   return options;
 }

@@ -6,9 +6,9 @@
 #include <unistd.h>
 
 #include <boost/algorithm/string/replace.hpp>
+#include <boost/lexical_cast/try_lexical_convert.hpp>
 #include <chrono>
 
-#include "read/text.h"
 #include "report/names.h"
 
 namespace pcl_copydetect::tools {
@@ -45,11 +45,18 @@ void printCsv(const std::vector<std::string>& cells) {
   std::vector<std::string> quoted;
   for (const std::string& text : cells) {
     std::string cell = escaped(text, Escape::kControlsToo);
-    if (double number = 0; cell.find_first_of("=+-@") == 0 && !parseNumber(cell, number)) cell.insert(0, "'");
+    if (double number = 0; cell.find_first_of("=+-@") == 0 && !boost::conversion::try_lexical_convert(cell, number))
+      cell.insert(0, "'");
     const bool plain = cell.find_first_of("\",;") == std::string::npos;
     quoted.push_back(plain ? cell : '"' + boost::replace_all_copy(cell, "\"", "\"\"") + '"');
   }
   print(fmt::format("{}", fmt::join(quoted, ",")));
+}
+
+std::string inWords(const std::map<std::string, std::string>& tags) {
+  std::vector<std::string> each;
+  for (const auto& [key, value] : tags) each.push_back(fmt::format("{}={}", key, value));
+  return fmt::format("{}", fmt::join(each, "; "));
 }
 
 Progress showProgress(std::string doing) {

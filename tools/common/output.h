@@ -2,6 +2,7 @@
 
 #include <pcl_copydetect/progress.h>
 
+#include <map>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,9 @@ void tell(std::string_view message);
 
 /// Writes one CSV row. A text cell that a spreadsheet would take for a formula gets a leading apostrophe.
 void printCsv(const std::vector<std::string>& cells);
+
+/// "licence=CC0; owner=ada"
+std::string inWords(const std::map<std::string, std::string>& tags);
 
 /// Shows how far a job has come on standard error: in place on a terminal, and otherwise every few seconds.
 Progress showProgress(std::string doing);

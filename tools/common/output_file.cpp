@@ -1,8 +1,8 @@
 #include "common/output_file.h"
 
 #include <pcl_copydetect/shards.h>
-#include "read/archives.h"
-#include "read/file_bytes.h"
+
+#include <fstream>
 
 namespace pcl_copydetect::tools {
 
@@ -25,7 +25,9 @@ void OutputFile::check(const std::string& file, const Arguments& inputs) const {
   std::error_code ignored;
   if (overwrite_ || !fs::is_regular_file(file, ignored) || fs::file_size(file) == 0) return;
   constexpr std::size_t kNoteWithin = 256;
-  require(FileBytes(file, kNoteWithin).view().find(note_) != std::string_view::npos,
+  std::string start(kNoteWithin, '\0');
+  std::ifstream(file, std::ios::binary).read(start.data(), kNoteWithin);
+  require(start.contains(note_),
           file + ": exists, and is no earlier output of this command; choose another name, or add --overwrite");
 }
 

@@ -14,11 +14,15 @@ class Ranks {
 
   Progress progress(std::string doing) const { return cluster_->leads() ? showProgress(std::move(doing)) : Progress(); }
 
-  std::vector<FoundFile> findFiles(const Arguments& paths) const {
-    std::vector<FoundFile> files = pcl_copydetect::findFiles(paths, [&](const std::string& message) {
-      if (cluster_->leads()) complain(message);
-    });
-    if (files.empty() && cluster_->leads()) complain("no 3D files were found");
+  /// For what every rank finds alike.
+  Complaint once(const Complaint& complaint) const {
+    return cluster_->leads() ? complaint : [](const std::string&) {};
+  }
+
+  std::vector<FoundFile> findFiles(const Arguments& paths, const Complaint& complaint = complain,
+                                   const FindOptions& options = {}) const {
+    std::vector<FoundFile> files = pcl_copydetect::findFiles(paths, once(complaint), options);
+    if (files.empty()) once(complain)("no 3D files were found");
     return files;
   }
 

@@ -73,8 +73,8 @@ void Reporting::saveAligned() const {
   writeAligned(whole, number > 1 ? std::vector{distances, objects} : std::vector{distances});
 }
 
-ReportShape Reporting::file(const std::string& path, const DepthOptions& depth) {
-  return {path, [path, depth] { return readGeometry(path, depth); }};
+ReportShape Reporting::file(const FoundFile& file, const DepthOptions& depth) {
+  return {file.path, [file, depth] { return readFound(file, depth); }};
 }
 
 }  // namespace pcl_copydetect::tools

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <pcl_copydetect/files.h>
+
 #include "common/output_file.h"
 #include "report/report.h"
 
@@ -22,7 +24,7 @@ class Reporting {
   bool wantsAligned() const { return !aligned_.empty(); }
   void writeAligned(const Geometry& aligned, const std::vector<PointField>& fields) const;
 
-  static ReportShape file(const std::string& path, const DepthOptions& depth = {});
+  static ReportShape file(const FoundFile& file, const DepthOptions& depth = {});
 
  private:
   void saveAligned() const;

@@ -13,12 +13,12 @@ class Results {
   explicit Results(CommandLine& line);
 
   /// Call it once the command line is parsed.
-  void begin(const std::vector<std::string>& extra_columns = {});
+  void begin(const std::vector<std::string>& first_columns = {}, const std::vector<std::string>& last_columns = {});
 
   bool json() const { return json_; }
   bool csv() const { return csv_; }
-  void printRow(std::vector<std::string> extra_cells, const std::string& model, const std::string& query,
-                const Match* match) const;
+  void printRow(std::vector<std::string> first_cells, const std::string& model, const std::string& query,
+                const Match* match, const std::vector<std::string>& last_cells = {}) const;
 
   /// Notes a match for the exit status.
   void note(const Match& match) { flagged_ |= match.flagged(); }

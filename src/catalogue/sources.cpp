@@ -1,0 +1,282 @@
+#include "catalogue/sources.h"
+
+#include <map>
+#include <set>
+#include <utility>
+
+#include "base/statistics.h"
+#include "judge/comparison.h"
+#include "judge/parameters.h"
+
+namespace pcl_copydetect {
+namespace {
+
+/// A model on the shortlist.
+struct Shortlisted {
+  Vote vote;
+  /// The query's view whose keypoints voted for it, if any did.
+  const Described* view = nullptr;
+};
+using Shortlist = std::vector<Shortlisted>;
+
+Shortlist strongerThan(float least, Shortlist models) {
+  models.erase(
+      std::remove_if(models.begin(), models.end(), [&](const Shortlisted& own) { return own.vote.weight < least; }),
+      models.end());
+  return models;
+}
+
+Shortlist shortlistOf(const std::vector<Vote>& votes, const Described* view = nullptr) {
+  Shortlist models;
+  for (const Vote& vote : votes) models.push_back({vote, view});
+  return models;
+}
+
+Shortlist modelsOf(const std::vector<DescriptorHit>& hits, std::int32_t farthest2) {
+  Shortlist models;
+  for (const DescriptorHit& hit : hits) {
+    if (hit.distance2 < farthest2) models.push_back({{modelOf(hit.label), 0}});
+  }
+  return models;
+}
+
+/// The bounds on votes and distances are about what one unrelated query in ten reaches by chance.
+class Search {
+ public:
+  /// `query` is the file, or the cloud that it holds beside a mesh.
+  Search(Store& store, const ModelFilter& filter, const Assembly& file, const Assembly& query,
+         const SearchOptions& options)
+      : store_(store),
+        filter_(filter),
+        progress_(options.progress),
+        file_(file),
+        query_(query),
+        top_(std::min<std::size_t>(options.top, 100'000)),
+        most_(2 * top_ + 16),
+        flag_below_(filter.stock ? kJudge.flag_below
+                                 : std::min(kJudge.flag_below,
+                                            kJudge.flag_below_in_search / static_cast<double>(store.size() + 1))) {}
+
+  std::vector<FoundHit> run() {
+    const Described& whole = query_.whole();
+    Shortlist by_hashes;
+    for (const ModelId id : store_.withHashes(query_.origin().sha256, whole.connectivity().hash(), most_, filter_))
+      by_hashes.push_back({{id, 0}});
+    tryInTurn(by_hashes, Effort::kParts, 2);
+    keys_ = store_.holdersOf(query_.keys(), filter_);
+    byKeys(2.5F, 3);
+    const std::vector<DescriptorHit> alike = nearest(kGlobal, {whole.global()}, most_)[0];
+    // Once the query has a source, only its near twins are worth a look as wholes.
+    const auto farthest2 = [&] { return isExplained() ? 600 : 1500; };
+    tryInTurn(modelsOf(alike, farthest2()), Effort::kWholes, 2);
+    const std::vector<DescriptorHit> squeezed = nearest(kSqueezed, {whole.squeezed()}, most_)[0];
+    tryInTurn(modelsOf(squeezed, farthest2()), Effort::kWholes, 1);
+    if (!whole.isMesh())
+      tryInTurn(modelsOf(nearest(kGlobal, {query_.vertexCloud().descriptor}, most_)[0], kAlikeDescriptors2),
+                Effort::kWholes, 1);
+    const Shortlist by_keypoints = votesOf(whole);
+    tryInTurn(strongerThan(4.5F, by_keypoints), Effort::kEverything, 2);
+
+    // While much of the query has no source, its parts and weaker votes are followed too.
+    if (!isExplained()) byParts();
+    if (!isExplained()) byKeys(0.9F, 1);
+    if (!isExplained()) byKeypoints(by_keypoints);
+    if (!isExplained()) tryInTurn(modelsOf(squeezed, kUsualStretch2), Effort::kWholes, 1);
+    if (!isExplained())
+      tryInTurn(modelsOf(nearest(kGlobal, {occupancyDescriptor(whole)}, 2)[0], 1800), Effort::kParts, 1);
+    if (!isExplained()) tryInTurn(modelsOf(alike, kAlikeDescriptors2), Effort::kEverything, 1);
+    return hits();
+  }
+
+ private:
+  struct Trial {
+    Effort effort;
+    FoundHit hit;
+  };
+
+  std::vector<std::vector<DescriptorHit>> nearest(DescriptorIndexKind index, const std::vector<Descriptor>& descriptors,
+                                                  std::size_t count) const {
+    return store_.nearest(index, descriptors, count, filter_);
+  }
+
+  bool isExplained() const { return shareOf(covered_.count(), query_.whole().witnesses().size()) > 0.9F; }
+
+  /// By the witness that is nearest to a place in the whole's frame.
+  bool isExplained(const Eigen::Vector3f& place) const {
+    if (covered_.none()) return false;
+    const auto& [tree, order] = witnesses_.get([this] {
+      const Points points = positionsOf(query_.whole().witnesses());
+      const std::vector<std::uint32_t> own = kdOrder(points, kPointsPerLeaf);
+      return std::pair(PointTree(reordered(points, own)), own);
+    });
+    Neighbour witness{};
+    return tree.nearest(place, kFarAway, &witness, 1) > 0 && covered_[order[witness.index]];
+  }
+
+  bool isExplained(const Shape& part) const {
+    const Pose inward = poseOf(query_.whole(), part, Eigen::Affine3d::Identity());
+    const auto end =
+        part.samples().begin() + std::min<std::ptrdiff_t>(16, part.samples().end() - part.samples().begin());
+    return 2 * std::count_if(part.samples().begin(), end,
+                             [&](const SurfacePoint& sample) { return isExplained(inward * sample.at); }) >
+           end - part.samples().begin();
+  }
+
+  /// Votes again without what has been explained, so that the revisions of one source cannot crowd out another.
+  void byKeys(float least, std::size_t patience) {
+    for (std::size_t before = SIZE_MAX; std::exchange(before, covered_.count()) != covered_.count();) {
+      tryInTurn(strongerThan(least, shortlistOf(voteByKeys(keys_, most_))), Effort::kParts, patience);
+      const auto is_explained = [&](const KeyHit& hit) {
+        return isExplained(query_.whole().vertices()[query_.keys()[hit.key].corners[0]]);
+      };
+      keys_.erase(std::remove_if(keys_.begin(), keys_.end(), is_explained), keys_.end());
+    }
+  }
+
+  void byParts() {
+    std::vector<const Described*> parts = query_.distinctViews();
+    parts.erase(parts.begin());
+    std::vector<Descriptor> descriptors;
+    for (const Described* part : parts) descriptors.push_back(part->global());
+    const std::vector<std::vector<DescriptorHit>> alike = nearest(kGlobal, descriptors, 8);
+    // A part that is far nearer to one model than to the next ones goes first.
+    std::vector<float> margins;
+    for (const std::vector<DescriptorHit>& hits : alike)
+      margins.push_back(hits.empty() ? 0
+                                     : shareOf(std::max(hits.back().distance2, hits.size() < 8 ? 3000 : 0) + 50,
+                                               hits[0].distance2 + 50));
+    std::size_t patience = 3;
+    for (const std::uint32_t i : bestOf(margins, margins.size())) {
+      if (patience == 0 || margins[i] < 1.5F) break;
+      if (!isExplained(*parts[i]) && tryInTurn(modelsOf(alike[i], alike[i][0].distance2 + 100), Effort::kParts, 1) == 0)
+        --patience;
+    }
+  }
+
+  /// The whole's weaker votes, and those of its main parts. The pieces of one model support each other.
+  void byKeypoints(Shortlist models) {
+    const std::vector<const Described*> views = query_.mainViews();
+    std::vector<Shortlist> of_part(views.size());
+    parallelFor(views.size() - 1, [&](std::size_t i) {
+      if (!isExplained(*views[1 + i])) of_part[1 + i] = votesOf(*views[1 + i]);
+    });
+    for (const Shortlist& some : of_part) models.insert(models.end(), some.begin(), some.end());
+    std::map<ModelId, float> totals;
+    for (const Shortlisted& own : models) totals[own.vote.model] += own.vote.weight;
+    std::vector<float> merits;
+    for (const Shortlisted& own : models) merits.push_back(own.vote.weight + 0.3F * totals[own.vote.model]);
+    tryInTurn(strongerThan(0.5F, reordered(models, bestOf(merits, most_))), Effort::kEverything,
+              2 + 4 * (views.size() - 1));
+  }
+
+  Shortlist votesOf(const Described& view) const {
+    // A part has cut faces, so its keypoints are less like their source's.
+    const std::size_t hits_each = &view == &query_.whole() ? 8 : 24;
+    std::vector<Descriptor> descriptors;
+    for (const Keypoint& keypoint : view.dense()) descriptors.push_back(keypoint.descriptor);
+    return shortlistOf(voteByKeypoints(view.dense(), nearest(kLocal, descriptors, hits_each), most_), &view);
+  }
+
+  /// A model that has been judged has had its chance, and uses up no patience.
+  bool isSettled(const Shortlisted& own, Effort effort) const {
+    const auto trial = tried_.find(own.vote.model);
+    return (trial != tried_.end() && (trial->second.effort >= effort || trial->second.hit.flagged())) ||
+           screened_.count({own.vote.model, own.view}) > 0;
+  }
+
+  /// Judges models in order until `patience` of them have failed, or more than `top` explain nothing new. Returns how
+  /// many are flagged.
+  std::size_t tryInTurn(const Shortlist& models, Effort effort, std::size_t patience) {
+    std::size_t found = 0, repeats = 0;
+    goOn(models.size());
+    for (auto next = models.begin(); next != models.end() && patience > 0 && repeats < top_;) {
+      // Always two at a time, so that the number of threads changes nothing.
+      std::vector<const Shortlisted*> due;
+      for (; next != models.end() && due.size() < std::min<std::size_t>(2, patience); ++next) {
+        if (!isSettled(*next, effort) && (due.empty() || due[0]->vote.model != next->vote.model)) due.push_back(&*next);
+      }
+      std::vector<std::optional<FoundHit>> outcomes(due.size());
+      parallelFor(due.size(), [&](std::size_t i) { outcomes[i] = judgeOne(*due[i], effort); });
+      for (std::size_t i = 0; i < due.size(); ++i) {
+        if (due[i]->view != nullptr) screened_.emplace(due[i]->vote.model, due[i]->view);
+        if (outcomes[i] && isHit(*outcomes[i], flag_below_)) {
+          ++found;
+          repeats += !outcomes[i]->deformed && isMostlyNew(outcomes[i]->covered, covered_) ? 0 : 1;
+          // A deformation explains much, and must not end the search for a source that needs none.
+          if (!outcomes[i]->deformed) covered_ |= outcomes[i]->covered;
+        } else {
+          --patience;
+        }
+        if (outcomes[i]) tried_.insert_or_assign(due[i]->vote.model, Trial{effort, std::move(*outcomes[i])});
+      }
+      goOn(models.end() - next);
+    }
+    return found;
+  }
+
+  /// How many models will be judged is not known beforehand; `waiting` are on the current shortlist.
+  void goOn(std::size_t waiting) const {
+    if (progress_ && !progress_(tried_.size(), tried_.size() + waiting + 1)) throw Cancelled();
+  }
+
+  std::optional<FoundHit> judgeOne(const Shortlisted& own, Effort effort) const {
+    const std::optional<StoredModel> stored = store_.find(own.vote.model);
+    const std::shared_ptr<const Assembly> shape = stored ? store_.shape(*stored) : nullptr;
+    if (!shape) return std::nullopt;
+    const Assembly& model = *shape;
+    // A query that is a plain copy of something needs no deformed source.
+    const Kinship kinship = isExplained() ? Kinship::kRigid : Kinship::kAlsoDeformed;
+    if (own.view != nullptr && !leadsToRegion(model, query_, *own.view, own.vote, kinship)) return std::nullopt;
+    const Finding finding = compare(model, file_, effort);
+    return FoundHit{{finding, stored->name, stored->sha256, stored->tags}, finding.covered, shape, flag_below_};
+  }
+
+  std::vector<FoundHit> hits() {
+    std::vector<FoundHit> hits;
+    for (auto& [id, trial] : tried_) {
+      const bool coincides = trial.hit.verdict == Verdict::kInconclusive &&
+                             std::min(trial.hit.query_coverage, trial.hit.model_coverage) > 0.8;
+      if (isHit(trial.hit, flag_below_) || coincides) hits.push_back(std::move(trial.hit));
+    }
+    return hits;
+  }
+
+  Store& store_;
+  const ModelFilter& filter_;
+  const Progress& progress_;
+  const Assembly &file_, &query_;
+  std::size_t top_, most_;
+  /// Each model is a chance for a false hit, so a large catalogue asks more of each.
+  double flag_below_;
+  std::vector<KeyHit> keys_;
+  std::map<ModelId, Trial> tried_;
+  std::set<std::pair<ModelId, const Described*>> screened_;
+  Covered covered_;
+  Lazy<std::pair<PointTree, std::vector<std::uint32_t>>> witnesses_;
+};
+
+}  // namespace
+
+bool isMostlyNew(const Covered& own, const Covered& earlier) {
+  return own.none() || 2 * (own & ~earlier).count() > own.count();
+}
+
+bool isHit(const Match& match, double flag_below) {
+  // Only a few models are ever like the whole query, while any may hold a piece of it.
+  return match.flagged() && (match.chance < flag_below || match.relation == Relation::kSame);
+}
+
+std::vector<FoundHit> findSources(std::span<Store* const> stores, Among among, const Assembly& query,
+                                  const SearchOptions& options) {
+  std::vector<FoundHit> hits;
+  for (Store* store : stores) {
+    const auto job = store->beginJob();
+    const ModelFilter filter = among == Among::kStock ? ModelFilter{.stock = true}
+                                                      : ModelFilter{.left_out = store->withAnyTag(options.except)};
+    for (const Assembly* surface = &query; surface != nullptr; surface = surface->loose())
+      hits.append_range(Search(*store, filter, query, *surface, options).run());
+  }
+  return hits;
+}
+
+}  // namespace pcl_copydetect
