@@ -84,7 +84,7 @@ TEST_F(DepthImageFiles, CountInAFolderOnlyWhereScansAreSought) {
   save("all/depth.png", image());
   const Complaint complain = [](const std::string& text) { ADD_FAILURE() << text; };
   EXPECT_EQ(findFiles({"all"}, complain).size(), 1);
-  EXPECT_EQ(findFiles({"all"}, complain, DepthImages::kFind).size(), 2);
+  EXPECT_EQ(findFiles({"all"}, complain, {.depth_images = DepthImages::kFind}).size(), 2);
 }
 
 }  // namespace

@@ -58,8 +58,12 @@ int compare(const Arguments& arguments) {
   report.check(files.empty() ? Arguments{list} : files, files.size() / 2);
   results.begin(paper.columns());
 
-  std::vector<FilePair> pairs =
-      files.empty() ? readPairs(list, refusal(results.json())) : std::vector<FilePair>{{{files[0]}, {files[1]}}};
+  std::vector<FilePair> pairs(1);
+  if (files.empty()) {
+    pairs = readPairs(list, refusal(results.json()));
+  } else {
+    std::tie(pairs[0].model.path, pairs[0].query.path) = std::tie(files[0], files[1]);
+  }
   for (FilePair& pair : pairs) pair.model.format = pair.query.format = format.chosen().format;
   bool any = false;
   const auto deliver = [&](std::size_t i, const Comparison& result) {
