@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 #include <pcl_copydetect/cpd.h>
 #include <pcl_copydetect/io.h>
+#include <pcl_copydetect/json.h>
 
 #include <chrono>
 #include <map>
 
-#include <pcl_copydetect/json.h>
 #include "common/command_line.h"
 #include "common/output.h"
 #include "common/output_file.h"

@@ -1,6 +1,8 @@
 #pragma once
 
+#include <pcl_copydetect/files.h>
 #include <pcl_copydetect/geometry.h>
+#include <pcl_copydetect/progress.h>
 
 #include <optional>
 #include <string>
@@ -47,7 +49,22 @@ class Attack {
   double strength_ = 0;
 };
 
+/// One attack after the other. The result has a true pose if one of them is a scan, and no other moves the model.
+Attacked attackInTurn(Geometry model, const std::vector<Attack>& attacks, std::uint64_t seed);
+
 /// The 21 attacks of the paper's HM25 set. The similarity transform comes three times.
 std::vector<Attack> hm25Attacks();
+
+struct AttackSet {
+  /// A folder of models, and a new or empty folder for their copies.
+  std::filesystem::path models, output;
+  std::vector<Attack> attacks = hm25Attacks();
+  /// A copy's seed comes from this and its model's content, so that adding models changes no other copy.
+  std::uint64_t seed = 1;
+};
+
+/// Applies each attack to every model, and writes the copies and a truth.tsv for `evaluate`. Returns how many copies
+/// there are. Throws std::invalid_argument if the output holds anything, and Error if there are no models.
+std::size_t writeAttackSet(const AttackSet& set, const Complaint& complain, const Progress& progress = {});
 
 }  // namespace pcl_copydetect

@@ -73,6 +73,16 @@ Attacked Attack::applyWithTruth(const Geometry& geometry, std::uint64_t seed) co
   return result;
 }
 
+Attacked attackInTurn(Geometry model, const std::vector<Attack>& attacks, std::uint64_t seed) {
+  Attacked all{std::move(model), {}};
+  for (std::size_t i = 0; i < attacks.size(); ++i) {
+    Attacked next = attacks[i].applyWithTruth(all.geometry, scramble(seed) + i);
+    all = {std::move(next.geometry), next.transform ? next.transform : all.transform};
+  }
+  if (std::ranges::count_if(attacks, std::not_fn(&Attack::keepsPlace)) > 1) all.transform.reset();
+  return all;
+}
+
 std::vector<Attack> hm25Attacks() {
   std::vector<Attack> attacks;
   for (const char* name :

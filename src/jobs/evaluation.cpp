@@ -1,5 +1,5 @@
-#include "jobs/evaluation.h"
-
+#include <pcl_copydetect/batch.h>
+#include <pcl_copydetect/evaluation.h>
 #include <pcl_copydetect/identify.h>
 #include <pcl_copydetect/io.h>
 #include <pcl_copydetect/paper.h>
@@ -7,13 +7,14 @@
 
 #include <set>
 
-#include <pcl_copydetect/batch.h>
 #include "base/naming.h"
 #include "base/random.h"
 #include "base/statistics.h"
 #include "catalogue/store.h"
+#include "jobs/files.h"
 #include "jobs/lists.h"
 #include "read/text.h"
+#include "report/metrics.h"
 #include "report/pose_error.h"
 
 namespace pcl_copydetect {
@@ -271,7 +272,15 @@ class Evaluator {
 
 }  // namespace
 
+std::vector<std::string> evaluationMethods() {
+  return {"default", "lr", "kurt", "corr", "usc", "rtf", "rtf-unary"};
+}
+
 Evaluation evaluate(const EvaluationJob& job, const Complaint& complain, const Progress& progress) {
+  for (const std::string& method : job.methods) {
+    if (!std::ranges::contains(evaluationMethods(), method)) throw Error("there is no method '" + method + "'");
+  }
+  if (std::min(job.points, job.lr_points) < 4) throw Error("the paper's measures need at least 4 points of each shape");
   return Evaluator(job, complain, progress).run();
 }
 

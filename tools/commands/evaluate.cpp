@@ -1,44 +1,15 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <pcl_copydetect/evaluation.h>
 
 #include <boost/algorithm/string/split.hpp>
 #include <filesystem>
 
-#include <pcl_copydetect/json.h>
 #include "commands/commands.h"
 #include "common/output.h"
-#include "jobs/evaluation.h"
-#include "read/file_bytes.h"
 
 namespace pcl_copydetect::tools {
 namespace {
-
-Json asJson(const Evaluation& evaluation) {
-  Json copies = Json::object(), retrieval = Json::object();
-  for (const auto& [method, by_attack, separation] : evaluation.copies) {
-    Json attacks = Json::object();
-    for (const auto& [attack, rates] : by_attack) {
-      attacks[attack] = {
-          {"queries", rates.queries}, {"top1", rates.top[0]}, {"top2", rates.top[1]}, {"top5", rates.top[2]}};
-    }
-    copies[method] = {{"attacks", attacks},
-                      {"threshold", separation.threshold},
-                      {"tpr", separation.tpr},
-                      {"fpr", separation.fpr},
-                      {"tpr_curve", separation.true_rate.points},
-                      {"fpr_curve", separation.false_rate.points}};
-  }
-  for (const auto& [method, queries, quality, poses] : evaluation.retrieval) {
-    retrieval[method] = {{"queries", queries},
-                         {"map", quality.average_precision},
-                         {"ndcg", quality.ndcg},
-                         {"precision", quality.precisions}};
-    if (poses.queries > 0)
-      retrieval[method]["poses"] = {
-          {"queries", poses.queries}, {"right", poses.right}, {"median_error", poses.median_error}};
-  }
-  return {{"copies", copies}, {"retrieval", retrieval}};
-}
 
 void showTables(const Evaluation& evaluation) {
   if (!evaluation.copies.empty()) {
@@ -68,23 +39,6 @@ void showTables(const Evaluation& evaluation) {
   }
 }
 
-void save(const Evaluation& evaluation, const std::filesystem::path& folder) {
-  replaceFile(folder / "evaluation.json", toLine(asJson(evaluation)) + "\n");
-  for (const auto& [method, by_attack, best] : evaluation.copies) {
-    const std::string title = fmt::format("{}: the rates are farthest apart at {:.5g}", method, best.threshold);
-    replaceFile(folder / fmt::format("rates-{}.svg", method),
-                plotAsSvg(title, "threshold", {best.true_rate, best.false_rate}));
-  }
-  std::vector<Curve> curves;
-  for (const auto& [method, queries, quality, poses] : evaluation.retrieval) {
-    Curve& curve = curves.emplace_back(Curve{method, {}});
-    for (const double precision : quality.precisions)
-      curve.points.push_back({static_cast<double>(curve.points.size()) / 10, precision});
-  }
-  if (!curves.empty())
-    replaceFile(folder / "precision-recall.svg", plotAsSvg("Precision against recall", "recall", curves));
-}
-
 }  // namespace
 
 int evaluate(const Arguments& arguments) {
@@ -97,7 +51,7 @@ int evaluate(const Arguments& arguments) {
       "grows with both numbers.",
       "pcl_copydetect evaluate set/truth.tsv --output figures/");
   EvaluationJob job;
-  const Arguments known{"default", "lr", "kurt", "corr", "usc", "rtf", "rtf-unary"};
+  const Arguments known = evaluationMethods();
   Arguments models;
   std::string methods, output;
   int points = 2000, lr_points = 200;
@@ -110,7 +64,6 @@ int evaluate(const Arguments& arguments) {
   line.option("output", "FOLDER", output, "save evaluation.json and SVG plots here");
   line.flag("json", json, "write JSON instead of tables");
   job.truth_file = line.parse(arguments, 1, 1)[0];
-  job.methods = known;
   if (line.given("methods")) boost::split(job.methods, methods, [](char c) { return c == ','; });
   for (const std::string& method : job.methods) {
     require(std::count(known.begin(), known.end(), method) > 0,
@@ -122,8 +75,8 @@ int evaluate(const Arguments& arguments) {
   if (!output.empty()) std::filesystem::create_directories(output);
 
   const Evaluation evaluation = pcl_copydetect::evaluate(job, complain, showProgress("evaluating"));
-  json ? print(toLine(asJson(evaluation))) : showTables(evaluation);
-  if (!output.empty()) save(evaluation, output);
+  json ? print(toLine(toJson(evaluation))) : showTables(evaluation);
+  if (!output.empty()) saveEvaluation(evaluation, output);
   return kDone;
 }
 

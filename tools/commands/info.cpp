@@ -2,8 +2,8 @@
 #include <fmt/ranges.h>
 #include <pcl_copydetect/error.h>
 #include <pcl_copydetect/io.h>
-
 #include <pcl_copydetect/json.h>
+
 #include "commands/commands.h"
 #include "common/output.h"
 

@@ -1,10 +1,9 @@
 #include "common/paper_options.h"
 
 #include <fmt/format.h>
+#include <pcl_copydetect/files.h>
 #include <pcl_copydetect/io.h>
-
-#include "read/file_bytes.h"
-#include "report/pictures.h"
+#include <pcl_copydetect/paper_pictures.h>
 
 namespace pcl_copydetect::tools {
 
@@ -62,9 +61,9 @@ std::vector<std::string> PaperChoice::cellsOf(const Comparison& result) {
 
 void PaperChoice::draw(const std::string& model, const std::string& query, const Comparison& result) const {
   if (prefix_.empty()) return;
-  const PaperMatrices matrices = paperMatrices(readGeometry(model), readGeometry(query), result.transform);
-  replaceFile(prefix_ + "-p.png", pictureOfMatrix(matrices.p, matrices.p.maxCoeff()));
-  replaceFile(prefix_ + "-low-rank.png", pictureOfMatrix(matrices.low_rank, matrices.p.maxCoeff()));
+  const PaperPictures pictures = picturesOf(paperMatrices(readGeometry(model), readGeometry(query), result.transform));
+  replaceFile(prefix_ + "-p.png", pictures.p);
+  replaceFile(prefix_ + "-low-rank.png", pictures.low_rank);
 }
 
 std::string describe(const PaperMeasures& m) {

@@ -1,11 +1,8 @@
 #include "ros/recogniser.h"
 
 #include <pcl_copydetect/conversions.h>
-
 #include <pcl_copydetect/json.h>
-#include "base/svd.h"
-#include "shape/mesh.h"
-#include "shape/shape.h"
+#include <pcl_copydetect/simplify.h>
 
 namespace pcl_copydetect::nodes {
 namespace {
@@ -21,16 +18,8 @@ IdentifyOptions optionsOf(const Settings& settings) {
   return {static_cast<std::size_t>(settings.top), settings.scale > 0 ? std::optional(settings.scale) : std::nullopt};
 }
 
-/// Small enough to send with every frame.
-Geometry outlineOf(Geometry model) {
-  constexpr std::size_t kMost = 3000;
-  if (model.isMesh()) {
-    model.triangles = simplified(frameOf(model).inward(model.points), model.triangles, kMost, 0.02F);
-  } else {
-    model.points = thinned(model.points, kMost);
-  }
-  return cleaned(std::move(model));
-}
+/// Few enough triangles or points to send with every frame.
+constexpr std::size_t kOutlineSize = 3000;
 
 }  // namespace
 
@@ -45,11 +34,13 @@ Placement Recogniser::place(const std::string& model, const std::string& sha256,
                             bool sure, std::size_t number) {
   if (outlines_.size() > 1000) outlines_.clear();
   auto held = outlines_.find(sha256 + model);
-  if (held == outlines_.end()) held = outlines_.emplace(sha256 + model, outlineOf(catalogue_.geometry(model))).first;
+  if (held == outlines_.end())
+    held = outlines_.emplace(sha256 + model, simplified(catalogue_.geometry(model), kOutlineSize)).first;
   const Eigen::Affine3d to_cloud = to_model.inverse();
   const Geometry outline = transformed(held->second, to_cloud);
-  Eigen::Isometry3d pose(Svd(to_cloud.linear()).turn());
-  if (pose.linear().determinant() < 0) pose.linear().col(0) *= -1;
+  Eigen::Affine3d unmirrored = to_cloud;
+  if (unmirrored.linear().determinant() < 0) unmirrored.linear().col(0) *= -1;
+  Eigen::Isometry3d pose(unmirrored.rotation());
   pose.translation() = to_cloud.translation();
   Placement placement{std::filesystem::path(model).filename().string() + (sure ? "" : "?"),
                       sure || settings_.unverified_frames ? settings_.frame_prefix + "_" + std::to_string(number) : "",
