@@ -105,7 +105,7 @@ void addLowRank(Cloud x, const Cloud& moved_y, const PaperOptions& options, Pape
     const Cloud own_x = atRandom(slices[i][0], most, options.seed), own_y = atRandom(slices[i][1], most, options.seed);
     if (!hasExtent(own_x) || !hasExtent(own_y)) return;
     const Eigen::SparseMatrix<float> p = probabilities(own_x, own_y, measures.registration.sigma);
-    if (!isTooSparseForLowRank(p)) lrs[i] = lowRankPart(Eigen::MatrixXd(p.cast<double>())).mean();
+    if (!isTooSparseForLowRank(p)) lrs[i] = lowRankPart(p).mean();
   };
   // As many at once as take about 600 MB, at four doubles an entry.
   const std::size_t at_once = std::max<std::size_t>(1, 19'000'000 / (1 + x.size() / count * (moved_y.size() / count)));
@@ -196,8 +196,9 @@ PaperMatrices paperMatrices(const Geometry& model, const Geometry& query, const 
     std::sort(cloud->begin(), cloud->end(),
               [](const auto& a, const auto& b) { return std::tie(a[0], a[1], a[2]) < std::tie(b[0], b[1], b[2]); });
   }
-  const Eigen::MatrixXd p(probabilities(x, y, sigma).cast<double>());
-  return {p, lowRankPart(p)};
+  const Eigen::SparseMatrix<float> p = probabilities(x, y, sigma);
+  const LowRank low_rank = lowRankPart(p);
+  return {.p = p.cast<double>(), .low_rank = low_rank.left * low_rank.right};
 }
 
 }  // namespace pcl_copydetect

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstring>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "paper/product_kernels.cpp"
@@ -41,7 +42,11 @@ HWY_INLINE void addTile(const double* strip, const double* b, std::size_t b_stri
     next += kStrip / 2;
   }
   for (std::size_t j = 0; j < columns; ++j) {
-    for (std::size_t i = 0; i < rows; ++i) c[j * c_stride + i] += tile[j * kStrip + i];
+    double* sums = c + j * c_stride;
+    std::size_t i = 0;
+    for (; i + hn::Lanes(d) <= rows; i += hn::Lanes(d))
+      hn::StoreU(hn::LoadU(d, sums + i) + hn::Load(d, &tile[j * kStrip + i]), d, sums + i);
+    for (; i < rows; ++i) sums[i] += tile[j * kStrip + i];
   }
 }
 
@@ -52,8 +57,11 @@ void addProduct(const double* a, const double* b, double* c, std::size_t rows, s
     for (std::size_t i0 = 0; i0 < rows; i0 += kStrips * kStrip) {
       const std::size_t height = std::min(kStrips * kStrip, rows - i0);
       for (std::size_t k = 0; k < depth; ++k) {
-        for (std::size_t i = 0; i < height; ++i)
-          packed[(i / kStrip * kDepth + k) * kStrip + i % kStrip] = a[(k0 + k) * rows + i0 + i];
+        const double* column = a + (k0 + k) * rows + i0;
+        std::size_t i = 0;
+        for (; i + kStrip <= height; i += kStrip)
+          std::memcpy(&packed[i * kDepth + k * kStrip], column + i, kStrip * sizeof(double));
+        if (i < height) std::copy(column + i, column + height, &packed[i * kDepth + k * kStrip]);
       }
       for (std::size_t j = 0; j < columns; j += kTileColumns) {
         for (std::size_t i = 0; i < height; i += kStrip) {

@@ -1,10 +1,48 @@
 #include <pcl_copydetect/paper.h>
 
+#include <Eigen/Eigenvalues>
+
 #include "paper/robust_pca.h"
 #include "support/naive_cpd.h"
 
 namespace pcl_copydetect {
 namespace {
+
+Eigen::MatrixXd lowRankOf(const Eigen::MatrixXd& d) {
+  const LowRank part = lowRankPart(d.cast<float>().sparseView());
+  return part.left * part.right;
+}
+
+/// Algorithm 5 of Lin, Chen and Ma, with every matrix written out and a full decomposition.
+Eigen::MatrixXd naiveLowRankOf(const Eigen::MatrixXd& d) {
+  using Solver = Eigen::SelfAdjointEigenSolver<Eigen::MatrixXd>;
+  const double lambda = 1 / std::sqrt(std::max(d.rows(), d.cols())), spectral = d.operatorNorm();
+  Eigen::MatrixXd a = 0 * d, e = a, y = d / std::max(spectral, d.maxCoeff() / lambda);
+  for (double mu = 1.25 / spectral; (d - a - e).norm() > 1e-7 * d.norm(); mu *= 1.5) {
+    const Eigen::ArrayXXd open = d - a + y / mu;
+    e = open.sign() * (open.abs() - lambda / mu).max(0);
+    const Eigen::MatrixXd rest = d - e + y / mu;
+    const Solver solver(rest.transpose() * rest);
+    const Eigen::VectorXd kept = 1 - 1 / (mu * solver.eigenvalues().array().max(0).sqrt()).max(1);
+    a = rest * solver.eigenvectors() * kept.asDiagonal() * solver.eigenvectors().transpose();
+    y += mu * (d - a - e);
+  }
+  return a;
+}
+
+TEST(RobustPca, AgreesWithTheTextbookOnASparseMatrix) {
+  // A block of well over sqrt(150) rows and columns is a low-rank part.
+  for (const int block : {24, 40}) {
+    Random random(1);
+    const Eigen::MatrixXd d = Eigen::MatrixXd::NullaryExpr(150, 140, [&](Eigen::Index i, Eigen::Index j) {
+      return std::max(i, j) < block ? random.uniform(0.2, 0.3) : i == j ? 1 : 0;
+    });
+    const Eigen::MatrixXd expected = naiveLowRankOf(d);
+    EXPECT_GT(expected.norm(), 1);
+    EXPECT_LT((lowRankOf(d) - expected).norm(), 0.01 * expected.norm()) << block;
+    EXPECT_NEAR(lowRankPart(d.cast<float>().sparseView()).mean() / expected.mean(), 1, 1e-3) << block;
+  }
+}
 
 TEST(RobustPca, RecoversAPlantedLowRankMatrix) {
   Random random(1);
@@ -15,7 +53,7 @@ TEST(RobustPca, RecoversAPlantedLowRankMatrix) {
     const Eigen::MatrixXd low = gaussian(203, rank) * gaussian(rank, 170);
     const Eigen::MatrixXd sparse =
         Eigen::MatrixXd::NullaryExpr(203, 170, [&] { return random.uniform() < 0.05 ? random.uniform(-50, 50) : 0; });
-    EXPECT_LT((lowRankPart(low + sparse) - low).norm(), 1e-4 * low.norm()) << rank;
+    EXPECT_LT((lowRankOf(low + sparse) - low).norm(), 1e-4 * low.norm()) << rank;
   }
 }
 
@@ -24,7 +62,7 @@ TEST(RobustPca, TheSparseShortcutAgreesWithTheSolver) {
     const Eigen::MatrixXd d = Eigen::MatrixXd::NullaryExpr(
         150, 150, [&](Eigen::Index i, Eigen::Index j) { return std::abs(i - j) < band ? 1.0 : 0.0; });
     EXPECT_EQ(isTooSparseForLowRank(d.cast<float>().sparseView()), band == 3);
-    EXPECT_EQ(lowRankPart(d).isZero(0), band == 3);
+    EXPECT_EQ(lowRankOf(d).isZero(0), band == 3);
   }
 }
 
@@ -48,7 +86,7 @@ TEST(PaperMeasures, AreThoseOfTheStoredMatrix) {
   const Eigen::ArrayXXd p = naive.p(), centred = p.rowwise() - p.colwise().mean();
   EXPECT_NEAR(measures.kurt / (centred.pow(4).colwise().mean() / centred.square().colwise().mean().square()).mean(), 1,
               2e-3);
-  EXPECT_NEAR(measures.lr, lowRankPart(p).mean(), 0.05 * measures.lr);
+  EXPECT_NEAR(measures.lr, lowRankOf(p).mean(), 0.05 * measures.lr);
   EXPECT_GT(measures.lr, 0);
   Eigen::Array3Xd x(3, p.rows()), y = naive.pose * naive.y;
   for (Eigen::Index m = 0, n = 0; m < p.rows(); ++m) {
