@@ -1,14 +1,13 @@
 #include <fmt/format.h>
+#include <pcl_copydetect/descriptor_file.h>
+#include <pcl_copydetect/files.h>
 #include <pcl_copydetect/io.h>
 #include <pcl_copydetect/spin_images.h>
 
 #include "base/naming.h"
 #include "common/command_line.h"
-#include "common/descriptor_file.h"
 #include "common/output.h"
 #include "common/output_file.h"
-#include "read/file_bytes.h"
-#include "shape/shape.h"
 
 namespace pcl_copydetect::tools {
 namespace {
@@ -19,17 +18,16 @@ int describeFile(const Arguments& arguments) {
       "Saves each valid point of INPUT with its scale-invariant spin image, in the fields x, y, z and sisi.",
       "pcl_sisi_estimation scan.pcd images.pcd");
   double radius = 0;
-  line.option("radius", "R", radius, "the support, in the file's units (default: twice the shape's mean radius)");
+  line.option("radius", "R", radius, "the support, in the file's units (default: a quarter of the shape's span)");
   OutputFile file(line, "pcl_sisi_estimation");
   const Arguments files = line.parse(arguments, 2, 2);
   require(!line.given("radius") || radius > 0, "--radius must be positive");
   require(extensionOf(files[1]) == "pcd", "the output must be a PCD file");
   file.check(files[1], {files[0]});
   const Geometry input = readGeometry(files[0]);
-  DescriptorFile output(input.points, {{"sisi", 128}}, file.note());
-  const std::vector<SpinImage> images =
-      withName(files[0], [&] { return spinImages(surfaceOf(input), input.points, radius); });
-  for (std::size_t i = 0; i < images.size(); ++i) output.set(i, 0, images[i].data(), images[i].size());
+  DescriptorFile output(input.points, {{.name = "sisi", .count = 128}}, file.note());
+  const std::vector<SpinImage> images = withName(files[0], [&] { return spinImages(input, radius); });
+  for (std::size_t i = 0; i < images.size(); ++i) output.set(i, 0, images[i]);
   output.save(files[1]);
   show(fmt::format("{}: {} spin images", files[1], images.size()));
   return kDone;

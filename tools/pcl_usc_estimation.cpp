@@ -1,13 +1,13 @@
 #include <fmt/format.h>
+#include <pcl_copydetect/descriptor_file.h>
+#include <pcl_copydetect/files.h>
 #include <pcl_copydetect/io.h>
 #include <pcl_copydetect/shape_contexts.h>
 
 #include "base/naming.h"
 #include "common/command_line.h"
-#include "common/descriptor_file.h"
 #include "common/output.h"
 #include "common/output_file.h"
-#include "read/file_bytes.h"
 
 namespace pcl_copydetect::tools {
 namespace {
@@ -16,14 +16,15 @@ int describeFile(const Arguments& arguments) {
   CommandLine line(
       "pcl_usc_estimation INPUT OUTPUT.pcd [options]",
       "Saves the unique shape context of each valid point of INPUT, as pcl::UniqueShapeContext1960 with x, y\n"
-      "and z. Radii are in the file's units.",
+      "and z. Radii are in the file's units. With -pooled, the support and the local radius default to the mean\n"
+      "distance to the 20th neighbour.",
       "pcl_usc_estimation model.ply shape.pcd -pooled");
   ShapeContextRadii radii;
   bool pooled = false;
-  line.option("radius", "R", radii.support, "the support (default: the mean distance to the 20th neighbour)");
+  line.option("radius", "R", radii.support, "the support (default: a third of the shape's span)");
   line.option("min-radius", "R", radii.minimal, "the innermost shell's (default: a tenth of the support)");
   line.option("density-radius", "R", radii.density, "for counting neighbours (default: a fifth of the support)");
-  line.option("local-radius", "R", radii.frame, "for the reference frames (default: the support)");
+  line.option("local-radius", "R", radii.frame, "for the reference frames (default: half the support)");
   line.flag("pooled", pooled, "save one descriptor for the whole shape: each number's maximum");
   OutputFile file(line, "pcl_usc_estimation");
   const Arguments files = line.parse(arguments, 2, 2);
@@ -33,13 +34,13 @@ int describeFile(const Arguments& arguments) {
   const std::vector<Eigen::Vector3d> points = readGeometry(files[0]).points;
   const std::size_t rows = pooled ? 1 : points.size();
   DescriptorFile output(pooled ? std::vector<Eigen::Vector3d>{Eigen::Vector3d::Zero()} : points,
-                        {{"shape_context", 1960}, {"rf", 9}}, file.note());
+                        {{.name = "shape_context", .count = 1960}, {.name = "rf", .count = 9}}, file.note());
   const auto store = [&](std::size_t i, const Eigen::Matrix3f& frame, const ShapeContext& context) {
-    output.set(i, 0, context.data(), context.size());
-    if (frame.allFinite()) output.set(i, context.size(), Eigen::Matrix3f(frame.transpose()).data(), 9);
+    output.set(i, 0, {context.data(), ShapeContext::SizeAtCompileTime});
+    if (frame.allFinite()) output.set(i, 1, {Eigen::Matrix3f(frame.transpose()).data(), 9});
   };
   withName(files[0], [&] {
-    if (pooled) return output.set(0, 0, pooledShapeContext(points, radii).data(), ShapeContext::SizeAtCompileTime);
+    if (pooled) return output.set(0, 0, {pooledShapeContext(points, radii).data(), ShapeContext::SizeAtCompileTime});
     shapeContexts(points, points, radii, nullptr, store);
   });
   output.save(files[1]);

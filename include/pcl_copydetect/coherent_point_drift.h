@@ -3,6 +3,7 @@
 #include <pcl/conversions.h>
 #include <pcl/registration/registration.h>
 #include <pcl_copydetect/cpd.h>
+#include <pcl_copydetect/threads.h>
 
 namespace pcl_copydetect {
 
@@ -13,7 +14,7 @@ namespace pcl_copydetect {
 /// limit counts as converged. align() throws Error on input that cannot be aligned, and on an inherited setting that it
 /// cannot honour, such as a transformation estimation or RANSAC.
 template <typename PointSource, typename PointTarget, typename Scalar>
-class CoherentPointDriftBase : public pcl::Registration<PointSource, PointTarget, Scalar> {
+class CoherentPointDriftBase : public pcl::Registration<PointSource, PointTarget, Scalar>, public Threaded {
  public:
   using Base = pcl::Registration<PointSource, PointTarget, Scalar>;
   using typename Base::Matrix4;

@@ -3,16 +3,24 @@
 #include <pcl/PolygonMesh.h>
 #include <pcl/point_cloud.h>
 #include <pcl/types.h>
+#include <pcl_copydetect/error.h>
 #include <pcl_copydetect/geometry.h>
 
 namespace pcl_copydetect {
+
+/// Throws Error unless a cloud of `size` points has this index.
+inline std::size_t checkedIndex(pcl::index_t index, std::size_t size) {
+  if (static_cast<std::size_t>(index) >= size)
+    throw Error("the index " + std::to_string(index) + " is outside a cloud of " + std::to_string(size) + " points");
+  return static_cast<std::size_t>(index);
+}
 
 /// The cloud's coordinates, or those at `indices`. Points that are not finite keep their places.
 template <typename PointT>
 std::vector<Eigen::Vector3d> toPoints(const pcl::PointCloud<PointT>& cloud, const pcl::Indices* indices = nullptr) {
   std::vector<Eigen::Vector3d> points(indices != nullptr ? indices->size() : cloud.size());
   for (std::size_t i = 0; i < points.size(); ++i) {
-    const PointT& point = cloud.at(indices != nullptr ? static_cast<std::size_t>((*indices)[i]) : i);
+    const PointT& point = cloud[indices != nullptr ? checkedIndex((*indices)[i], cloud.size()) : i];
     points[i] = Eigen::Vector3d(point.x, point.y, point.z);
   }
   return points;

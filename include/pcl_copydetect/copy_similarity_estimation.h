@@ -3,13 +3,16 @@
 #include <pcl_copydetect/conversions.h>
 #include <pcl_copydetect/error.h>
 #include <pcl_copydetect/paper.h>
+#include <pcl_copydetect/threads.h>
+
+#include <pcl_copydetect/impl/source_indices.hpp>
 
 namespace pcl_copydetect {
 
 /// Is the source a copy of the target? As in PCL's registration, the transform goes from source to target: the source
 /// is the query, and the target is the model. Either may be a cloud or a mesh.
 template <typename PointT>
-class CopySimilarityEstimation {
+class CopySimilarityEstimation : public SourceIndices, public Threaded {
  public:
   using Ptr = pcl::shared_ptr<CopySimilarityEstimation>;
   using ConstPtr = pcl::shared_ptr<const CopySimilarityEstimation>;
@@ -26,7 +29,10 @@ class CopySimilarityEstimation {
   void setPaperOptions(const PaperOptions& options) { options_ = options; }
 
   /// Throws Error if an input is missing, empty or without extent.
-  Comparison compute() const { return compare(target_, source_, method_, options_); }
+  Comparison compute() const {
+    const ThreadLimit limit(getNumberOfThreads());
+    return compare(target_, selectedOf(source_), method_, options_);
+  }
 
  private:
   Geometry source_, target_;

@@ -3,13 +3,14 @@
 #include <pcl/filters/filter.h>
 #include <pcl_copydetect/conversions.h>
 #include <pcl_copydetect/hem.h>
+#include <pcl_copydetect/threads.h>
 
 namespace pcl_copydetect {
 
 /// Merges neighbouring points level by level, keeping more where the surface has detail; see HemOptions. Each output
 /// point has the other fields of the input point that it grew from. Points that are not finite are dropped.
 template <typename PointT>
-class HemDownsample : public pcl::Filter<PointT> {
+class HemDownsample : public pcl::Filter<PointT>, public Threaded {
  public:
   using Ptr = pcl::shared_ptr<HemDownsample>;
   using ConstPtr = pcl::shared_ptr<const HemDownsample>;
@@ -25,6 +26,7 @@ class HemDownsample : public pcl::Filter<PointT> {
 
  protected:
   void applyFilter(pcl::PointCloud<PointT>& output) override {
+    const ThreadLimit limit(getNumberOfThreads());
     output.clear();
     weights_.clear();
     for (const HemPoint& point : downsampleByHem(toPoints(*this->input_, this->indices_.get()), options_)) {

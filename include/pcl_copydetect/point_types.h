@@ -1,12 +1,13 @@
 #pragma once
 
-// PCL's libraries hold its kd-tree compiled for its own point types only, so its definitions come along.
+// PCL's libraries hold its kd-tree and PCLBase compiled for its own point types only, so their definitions come along.
 #include <pcl/kdtree/kdtree_flann.h>
 #include <pcl/point_representation.h>
 #include <pcl/point_types.h>
 #include <pcl/register_point_struct.h>
 #include <pcl/search/kdtree.h>
 
+#include <pcl/impl/pcl_base.hpp>
 #include <pcl/kdtree/impl/kdtree_flann.hpp>
 #include <pcl/search/impl/kdtree.hpp>
 #include <pcl/search/impl/search.hpp>

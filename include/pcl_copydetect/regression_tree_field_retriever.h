@@ -2,13 +2,16 @@
 
 #include <pcl_copydetect/conversions.h>
 #include <pcl_copydetect/identify.h>
+#include <pcl_copydetect/threads.h>
+
+#include <pcl_copydetect/impl/source_indices.hpp>
 
 namespace pcl_copydetect {
 
 /// Ranks models for a depth scan with a regression tree field (Wang and others, 2014). It is a catalogue and an
 /// Identifier in PCL's terms; setMethod(ScanMethod::kDefault) gives the better method that builds on the field.
 template <typename PointT>
-class RegressionTreeFieldRetriever {
+class RegressionTreeFieldRetriever : public SourceIndices, public Threaded {
  public:
   using Ptr = pcl::shared_ptr<RegressionTreeFieldRetriever>;
   using ConstPtr = pcl::shared_ptr<const RegressionTreeFieldRetriever>;
@@ -18,7 +21,10 @@ class RegressionTreeFieldRetriever {
 
   void add(const std::string& name, const pcl::PointCloud<PointT>& model) { add(name, toGeometry(model)); }
   void add(const std::string& name, const pcl::PolygonMesh& model) { add(name, toGeometry(model)); }
-  void add(const std::string& name, const Geometry& model) { catalogue_.add(name, model); }
+  void add(const std::string& name, const Geometry& model) {
+    const ThreadLimit limit(getNumberOfThreads());
+    catalogue_.add(name, model);
+  }
   bool remove(const std::string& name) { return catalogue_.remove(name); }
 
   void setMethod(ScanMethod method) { options_.method = method; }
@@ -26,22 +32,28 @@ class RegressionTreeFieldRetriever {
   void setScale(std::optional<double> scale) { options_.scale = scale; }
 
   /// Optional, since query() trains whatever is new.
-  void train(const Progress& progress = {}) { identifier_.emplace(catalogue_, progress); }
+  void train(const Progress& progress = {}) {
+    const ThreadLimit limit(getNumberOfThreads());
+    identifier_.emplace(catalogue_, progress);
+  }
 
-  /// The scan's sensor origin is taken as the sensor's place.
+  /// The scan's sensor origin is taken as the sensor's place. setIndices() picks the object out of a whole frame.
   std::vector<Candidate> query(const pcl::PointCloud<PointT>& scan, std::size_t top = 10) {
+    const ThreadLimit limit(getNumberOfThreads());
     if (!identifier_) train();
     options_.top = top;
-    return identifier_->identify(toGeometry(scan), options_);
+    return identifier_->identify(selectedOf(toGeometry(scan)), options_);
   }
 
   /// The file is a catalogue like any other.
   void save(const std::filesystem::path& file) const {
+    const ThreadLimit limit(getNumberOfThreads());
     Catalogue(file, Catalogue::Open::kOrCreate).replaceWith(catalogue_);
   }
 
   /// Reads the file into memory, in place of the present models; later changes do not touch it.
   void load(const std::filesystem::path& file) {
+    const ThreadLimit limit(getNumberOfThreads());
     Catalogue loaded;
     loaded.replaceWith(Catalogue(file));
     catalogue_ = loaded;

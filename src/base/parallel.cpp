@@ -1,6 +1,7 @@
 #include "base/parallel.h"
 
 #include <omp.h>
+#include <pcl_copydetect/threads.h>
 
 #include <exception>
 
@@ -47,10 +48,22 @@ class SharedLoop {
 
 }  // namespace
 
+ThreadLimit::ThreadLimit(unsigned int threads) : before_(omp_get_max_threads()) {
+  const auto offered = static_cast<unsigned int>(std::max(before_, omp_get_num_procs()));
+  if (threads > 0) omp_set_num_threads(static_cast<int>(std::min(threads, offered)));
+}
+
+ThreadLimit::~ThreadLimit() {
+  omp_set_num_threads(before_);
+}
+
 void parallelFor(std::size_t count, const std::function<void(std::size_t)>& body) {
   if (count == 1) return body(0);
   SharedLoop loop(count, body);
-  if (omp_get_num_threads() > 1) {
+  if (omp_get_num_threads() > omp_get_max_threads()) {
+    // The whole team could take up an offer, and that is more than this thread's limit.
+    loop.work();
+  } else if (omp_get_num_threads() > 1) {
     // In a task of its own, a thread that waits here cannot take up an outer loop while it holds that loop's locks.
 #pragma omp task if (false) shared(loop)
 #pragma omp taskgroup

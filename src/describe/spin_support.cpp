@@ -1,6 +1,5 @@
 #include "describe/spin_support.h"
 
-#include "base/parallel.h"
 #include "describe/spin_kernels.h"
 #include "shape/frame.h"
 #include "spatial/voxels.h"
@@ -52,22 +51,6 @@ SpinImage SpinSupport::imageAt(const Eigen::Vector3f& place) const {
     bins.colwise().reverseInPlace();
   bins /= bins.sum();
   return image;
-}
-
-std::vector<SpinImage> spinImages(const std::vector<Eigen::Vector3d>& surface,
-                                  const std::vector<Eigen::Vector3d>& places, double radius) {
-  if (!(radius >= 0 && std::isfinite(radius))) throw Error("the radius must not be negative");
-  Geometry cloud;
-  cloud.points = surface;
-  cloud = cleaned(std::move(cloud));
-  const Frame frame = frameOf(cloud);
-  const SpinSupport support(frame.inward(cloud.points), static_cast<float>(radius / frame.radius));
-  const Points inside = frame.inward(places);
-  std::vector<SpinImage> images(places.size());
-  parallelChunks(images.size(), 256, [&](std::size_t begin, std::size_t end) {
-    for (std::size_t i = begin; i < end; ++i) images[i] = support.imageAt(inside[i]);
-  });
-  return images;
 }
 
 }  // namespace pcl_copydetect

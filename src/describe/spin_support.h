@@ -9,7 +9,7 @@ namespace pcl_copydetect {
 /// A surface of about unit radius, resampled evenly for spin images.
 class SpinSupport {
  public:
-  /// A `radius` of 0 is taken from the surface's size.
+  /// A `radius` of 0 takes in the whole surface, as the regression tree field wants.
   explicit SpinSupport(const Points& surface, float radius = 0);
 
   float radius() const { return radius_; }

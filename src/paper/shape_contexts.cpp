@@ -1,11 +1,14 @@
 #include <omp.h>
 #include <pcl_copydetect/shape_contexts.h>
 
+#include <Eigen/Eigenvalues>
 #include <numeric>
 
 #include "base/parallel.h"
+#include "describe/span.h"
 #include "shape/frame.h"
 #include "spatial/point_tree.h"
+#include "spatial/voxels.h"
 
 namespace pcl_copydetect {
 namespace {
@@ -19,19 +22,50 @@ struct Near {
   std::uint32_t index;
 };
 
+/// The grid lies along the cloud's own axes, so that its pose does not matter.
+std::vector<Eigen::Vector3d> evened(const std::vector<Eigen::Vector3d>& points, const Frame& frame, double side) {
+  const Points inside = frame.inward(points);
+  const Eigen::Affine3d outward = frame.outward();
+  std::vector<Eigen::Vector3d> even;
+  for (const Eigen::Vector3f& mean : Voxels(inside, static_cast<float>(side / frame.radius) + 1e-9F).means(inside))
+    even.push_back(outward * mean.cast<double>());
+  return even;
+}
+
+/// What the radii that are not given should suit.
+enum class Purpose { kMatching, kPooling };
+
+/// The sign that points an axis to where most neighbours are. As in PCL, a tie goes to the five of median distance.
+float signOf(const Eigen::Vector3d& axis, std::vector<Near>& near) {
+  const auto along = [&](const Near& n) { return n.offset.cast<double>().dot(axis); };
+  const auto lead = 2 * std::ranges::count_if(near, [&](const Near& n) { return along(n) >= 0; }) - std::ssize(near);
+  if (lead != 0) return lead > 0 ? 1 : -1;
+  const auto first = near.begin() + std::ssize(near) / 2 - 2, last = first + 5;
+  std::ranges::nth_element(near, first, {}, &Near::distance2);
+  std::ranges::partial_sort(first, last, near.end(), {}, &Near::distance2);
+  return std::count_if(first, last, [&](const Near& n) { return along(n) > 0; }) >= 3 ? 1 : -1;
+}
+
 class Contexts {
  public:
-  Contexts(const std::vector<Eigen::Vector3d>& surface, const ShapeContextRadii& wanted) : radii(wanted) {
+  Contexts(const std::vector<Eigen::Vector3d>& surface, const ShapeContextRadii& wanted, Purpose purpose)
+      : radii(wanted) {
     Geometry cloud;
     cloud.points = surface;
     cloud = cleaned(std::move(cloud));
     // Near the origin, points stay the floats that PCL would see, and so fall into the same bins.
     const Frame frame = frameOf(cloud);
     if (frame.centre.norm() > 100 * frame.radius) origin_ = frame.centre;
+    // Evening out bounds the work, and makes the frames of a dense and a sparse cloud agree.
+    constexpr double kSupportsInSpan = 3, kVoxelsInSpan = 50;
+    const double span =
+        radii.support == 0 && purpose == Purpose::kMatching ? frame.radius * spanOf(frame.inward(cloud.points)) : 0;
+    if (radii.voxel == 0) radii.voxel = span / kVoxelsInSpan;
+    if (radii.voxel > 0) cloud.points = evened(cloud.points, frame, radii.voxel);
     Points points;
     for (const Eigen::Vector3d& point : cloud.points) points.push_back(placed(point));
     tree_ = PointTree(reordered(points, kdOrder(points, kPointsPerLeaf)));
-    chooseRadii();
+    chooseRadii(span / kSupportsInSpan, purpose);
     setBins();
     rarities_ = std::vector<std::atomic<float>>(tree_.size());
   }
@@ -60,20 +94,16 @@ class Contexts {
   Eigen::Matrix3f frameFrom(std::vector<Near>& near) const {
     near.erase(std::remove_if(near.begin(), near.end(), [](const Near& n) { return n.distance2 == 0; }), near.end());
     if (near.size() < 5) return Eigen::Matrix3f::Constant(NAN);
-    Eigen::Matrix3f scatter = Eigen::Matrix3f::Zero();
-    const auto radius = static_cast<float>(radii.frame);
-    for (const Near& n : near)
-      scatter.noalias() +=
-          (1 - std::sqrt(n.distance2) / radius) * (n.offset / radius) * (n.offset / radius).transpose();
-    Eigen::Matrix3f axes = principalAxes(scatter);
-    for (const int axis : {0, 2}) {
-      float majority = 0, sum = 0;
-      for (const Near& n : near) {
-        majority += n.offset.dot(axes.col(axis)) >= 0 ? 1.0F : -1.0F;
-        sum += n.offset.dot(axes.col(axis));
-      }
-      if (majority < 0 || (majority == 0 && sum < 0)) axes.col(axis) *= -1;
+    // In double precision, since two axes of a round patch are nearly tied.
+    Eigen::Matrix3d scatter = Eigen::Matrix3d::Zero();
+    for (const Near& n : near) {
+      const Eigen::Vector3d offset = n.offset.cast<double>();
+      scatter.noalias() += (radii.frame - std::sqrt(double{n.distance2})) * offset * offset.transpose();
     }
+    const Eigen::Matrix3d unsigned_axes =
+        Eigen::SelfAdjointEigenSolver<Eigen::Matrix3d>().computeDirect(scatter).eigenvectors().rowwise().reverse();
+    Eigen::Matrix3f axes = unsigned_axes.cast<float>();
+    for (const int axis : {0, 2}) axes.col(axis) *= signOf(unsigned_axes.col(axis), near);
     axes.col(1) = axes.col(2).cross(axes.col(0));
     return axes.transpose();
   }
@@ -96,23 +126,30 @@ class Contexts {
   ShapeContextRadii radii;
 
  private:
-  void chooseRadii() {
-    if (radii.support == 0) {
-      std::vector<double> sums(chunkCount(tree_.size(), kChunk));
-      parallelChunks(tree_.size(), kChunk, [&](std::size_t begin, std::size_t end) {
-        std::array<Neighbour, 21> near{};  // the point itself is the first
-        for (std::size_t i = begin; i < end; ++i) {
-          sums[begin / kChunk] +=
-              std::sqrt(near[tree_.nearest(tree_.point(i), kFarAway, near.data(), near.size()) - 1].distance2);
-        }
-      });
-      radii.support = std::accumulate(sums.begin(), sums.end(), 0.0) / static_cast<double>(tree_.size());
-    }
+  /// The mean distance to the 20th neighbour.
+  double reach() const {
+    std::vector<double> sums(chunkCount(tree_.size(), kChunk));
+    parallelChunks(tree_.size(), kChunk, [&](std::size_t begin, std::size_t end) {
+      std::array<Neighbour, 21> near{};  // the point itself is the first
+      for (std::size_t i = begin; i < end; ++i) {
+        sums[begin / kChunk] +=
+            std::sqrt(near[tree_.nearest(tree_.point(i), kFarAway, near.data(), near.size()) - 1].distance2);
+      }
+    });
+    return std::accumulate(sums.begin(), sums.end(), 0.0) / static_cast<double>(tree_.size());
+  }
+
+  void chooseRadii(double support_by_size, Purpose purpose) {
+    const double least = radii.support == 0 || radii.frame == 0 ? reach() : 0;
+    if (radii.support == 0) radii.support = std::max(support_by_size, least);
     if (radii.minimal == 0) radii.minimal = radii.support / 10;
     if (radii.density == 0) radii.density = radii.support / 5;
-    if (radii.frame == 0) radii.frame = radii.support;
+    // A frame that reaches past a scan's edge turns, and spoils the whole descriptor. So it is kept small.
+    if (radii.frame == 0)
+      radii.frame =
+          purpose == Purpose::kPooling ? radii.support : std::min(std::max(radii.support / 2, least), radii.support);
     if (!(radii.minimal > 0 && radii.minimal < radii.support && radii.density > 0 && radii.frame > 0 &&
-          std::isfinite(radii.support))) {
+          radii.voxel >= 0 && std::isfinite(radii.support))) {
       throw Error("the radii must be positive, and the minimal one less than the support");
     }
   }
@@ -156,13 +193,9 @@ class Contexts {
   Eigen::Matrix<float, kShells, kElevations> weights_;
 };
 
-}  // namespace
-
-ShapeContextRadii shapeContexts(const std::vector<Eigen::Vector3d>& surface, const std::vector<Eigen::Vector3d>& places,
-                                ShapeContextRadii radii, const std::vector<Eigen::Matrix3f>* frames,
-                                const ShapeContextVisitor& visit) {
+void describeEach(const Contexts& contexts, const std::vector<Eigen::Vector3d>& places,
+                  const std::vector<Eigen::Matrix3f>* frames, const ShapeContextVisitor& visit) {
   if (frames != nullptr && frames->size() != places.size()) throw Error("there must be one frame for each point");
-  const Contexts contexts(surface, radii);
   parallelChunks(places.size(), kChunk, [&](std::size_t begin, std::size_t end) {
     std::vector<Near> near;
     ShapeContext context;
@@ -183,16 +216,30 @@ ShapeContextRadii shapeContexts(const std::vector<Eigen::Vector3d>& surface, con
       visit(i, frame, context);
     }
   });
+}
+
+}  // namespace
+
+ShapeContextRadii shapeContexts(const std::vector<Eigen::Vector3d>& surface, const std::vector<Eigen::Vector3d>& places,
+                                ShapeContextRadii radii, const std::vector<Eigen::Matrix3f>* frames,
+                                const ShapeContextVisitor& visit) {
+  const Contexts contexts(surface, radii, Purpose::kMatching);
+  describeEach(contexts, places, frames, visit);
   return contexts.radii;
 }
 
 ShapeContext pooledShapeContext(const std::vector<Eigen::Vector3d>& points, const ShapeContextRadii& radii) {
+  return pooledShapeContext(points, points, radii, nullptr);
+}
+
+ShapeContext pooledShapeContext(const std::vector<Eigen::Vector3d>& surface, const std::vector<Eigen::Vector3d>& places,
+                                const ShapeContextRadii& radii, const std::vector<Eigen::Matrix3f>* frames) {
   std::vector<ShapeContext> pools(std::max(omp_get_max_threads(), omp_get_num_threads()), ShapeContext::Zero());
-  shapeContexts(points, points, radii, nullptr,
-                [&](std::size_t /*index*/, const Eigen::Matrix3f& frame, const ShapeContext& context) {
-                  ShapeContext& pool = pools[omp_get_thread_num()];
-                  if (frame.allFinite()) pool = pool.cwiseMax(context);
-                });
+  describeEach(Contexts(surface, radii, Purpose::kPooling), places, frames,
+               [&](std::size_t /*index*/, const Eigen::Matrix3f& frame, const ShapeContext& context) {
+                 ShapeContext& pool = pools[omp_get_thread_num()];
+                 if (frame.allFinite()) pool = pool.cwiseMax(context);
+               });
   for (const ShapeContext& pool : pools) pools[0] = pools[0].cwiseMax(pool);
   return pools[0];
 }

@@ -1,5 +1,6 @@
 #include <pcl/common/transforms.h>
 #include <pcl/filters/voxel_grid.h>
+#include <pcl/registration/correspondence_estimation.h>
 #include <pcl_copydetect/coherent_point_drift.h>
 #include <pcl_copydetect/copy_similarity_estimation.h>
 #include <pcl_copydetect/hem_downsample.h>
@@ -16,6 +17,28 @@ namespace {
 
 void check(bool holds, const char* what) {
   if (!holds) throw std::runtime_error(what);
+}
+
+/// Each descriptor of a cloud must find its twin among those of a turned copy.
+template <typename Descriptor, typename Estimation, typename CloudPtr>
+void checkMatching(Estimation estimation, const CloudPtr& cloud, const CloudPtr& turned, const char* what) {
+  const auto keypoints = std::make_shared<pcl::Indices>();
+  for (std::size_t i = 0; i < cloud->size(); i += 20) keypoints->push_back(static_cast<pcl::index_t>(i));
+  estimation.setIndices(keypoints);
+  estimation.setNumberOfThreads(2);
+  const auto describe = [&](const CloudPtr& input) {
+    const auto descriptors = std::make_shared<pcl::PointCloud<Descriptor>>();
+    estimation.setInputCloud(input);
+    estimation.compute(*descriptors);
+    return descriptors;
+  };
+  pcl::registration::CorrespondenceEstimation<Descriptor, Descriptor> matcher;
+  matcher.setInputSource(describe(cloud));
+  matcher.setInputTarget(describe(turned));
+  pcl::Correspondences pairs;
+  matcher.determineReciprocalCorrespondences(pairs);
+  std::erase_if(pairs, [](const pcl::Correspondence& pair) { return pair.index_query != pair.index_match; });
+  check(10 * pairs.size() > 9 * keypoints->size(), what);
 }
 
 template <typename PointT>
@@ -57,6 +80,11 @@ void runPipeline(const cd::Geometry& model) {
   cd::UniqueShapeContextEstimation<PointT> usc;
   usc.setInputCloud(thin);
   check(usc.computePooled().maxCoeff() > 0, "USC");
+
+  const auto turned = std::make_shared<Cloud>();
+  pcl::transformPointCloud(*thin, *turned, Eigen::Affine3f(Eigen::AngleAxisf(2, Eigen::Vector3f::UnitX())));
+  checkMatching<cd::SisiSignature128>(sisi, thin, turned, "SISI's correspondences");
+  checkMatching<pcl::UniqueShapeContext1960>(usc, thin, turned, "USC's correspondences");
 
   cd::RegressionTreeFieldRetriever<PointT> retriever;
   retriever.add("model", model);

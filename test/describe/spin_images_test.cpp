@@ -29,6 +29,11 @@ TEST(SpinImages, IgnorePoseScaleNormalSignAndDensity) {
   EXPECT_LT(differenceOf(images, spinImages(lopsided.points, places.points)), 0.2 * elsewhere);
 }
 
+TEST(SpinImages, OfAMeshComeFromItsFacesAndNotItsVertices) {
+  const Geometry box = samples::box({3, 2, 1});
+  EXPECT_LT(differenceOf(spinImages(box, 1.5), spinImages(cloudOf(box, 30000, 1).points, box.points, 1.5)), 0.3);
+}
+
 TEST(SpinImages, OfAPlaneLieInTheMiddleAndGrowWithTheRing) {
   const Geometry plane = samples::sheet(200, 200, [](double u, double v) { return Eigen::Vector3d(u, v, 0); });
   const std::vector<SpinImage> images = spinImages(plane.points, {{0.5, 0.5, 0}, {NAN, 0, 0}, {9, 9, 9}}, 0.4);

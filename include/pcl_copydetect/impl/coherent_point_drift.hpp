@@ -32,6 +32,7 @@ void CoherentPointDriftBase<PointSource, PointTarget, Scalar>::setInputTarget(co
 
 template <typename PointSource, typename PointTarget, typename Scalar>
 pcl::Correspondences CoherentPointDriftBase<PointSource, PointTarget, Scalar>::getCorrespondences() const {
+  const ThreadLimit limit(getNumberOfThreads());
   pcl::Correspondences pairs;
   for (const CpdCorrespondence& pair :
        cpdCorrespondences(source_points_, target_points_, result_, options_.outlier_weight)) {
@@ -42,12 +43,14 @@ pcl::Correspondences CoherentPointDriftBase<PointSource, PointTarget, Scalar>::g
 
 template <typename PointSource, typename PointTarget, typename Scalar>
 Eigen::SparseMatrix<float> CoherentPointDriftBase<PointSource, PointTarget, Scalar>::getProbabilities() const {
+  const ThreadLimit limit(getNumberOfThreads());
   return cpdProbabilities(source_points_, target_points_, result_, options_.outlier_weight);
 }
 
 template <typename PointSource, typename PointTarget, typename Scalar>
 template <typename PointT>
 void CoherentPointDriftBase<PointSource, PointTarget, Scalar>::applyTo(pcl::PointCloud<PointT>& cloud) const {
+  const ThreadLimit limit(getNumberOfThreads());
   const std::vector<Eigen::Vector3d> points = toPoints(cloud), moved = result_.apply(points);
   for (std::size_t i = 0; i < cloud.size(); ++i) {
     cloud[i].getVector3fMap() = moved[i].template cast<float>();
@@ -129,6 +132,7 @@ void CoherentPointDriftBase<PointSource, PointTarget, Scalar>::reject(std::vecto
 template <typename PointSource, typename PointTarget, typename Scalar>
 void CoherentPointDriftBase<PointSource, PointTarget, Scalar>::computeTransformation(PointCloudSource& output,
                                                                                      const Matrix4& guess) {
+  const ThreadLimit limit(getNumberOfThreads());
   const CpdOptions options = withInheritedSettings(guess);
   source_points_ = toPoints(output);
   source_indices_ = *this->indices_;

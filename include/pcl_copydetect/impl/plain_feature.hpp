@@ -3,12 +3,14 @@
 #include <pcl/features/feature.h>
 #include <pcl_copydetect/conversions.h>
 #include <pcl_copydetect/error.h>
+#include <pcl_copydetect/threads.h>
 
 namespace pcl_copydetect {
 
-/// A pcl::Feature that does its own neighbour searches, and chooses its radius unless one is set.
+/// A pcl::Feature that does its own neighbour searches, and chooses its radius unless one is set. As in PCL,
+/// the indices choose the points to describe, and their neighbours come from the whole surface.
 template <typename PointInT, typename PointOutT>
-class PlainFeature : public pcl::Feature<PointInT, PointOutT> {
+class PlainFeature : public pcl::Feature<PointInT, PointOutT>, public Threaded {
  protected:
   bool initCompute() override {
     if (!this->input_ || this->input_->empty()) throw Error("the input cloud is empty");
