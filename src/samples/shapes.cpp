@@ -141,4 +141,29 @@ Geometry bracket(std::uint64_t seed) {
   return cleaned(whole);
 }
 
+Geometry posed(const Geometry& geometry, double angle) {
+  return mapped(geometry, [&](const Eigen::Vector3d& p) -> Eigen::Vector3d {
+    const Eigen::Vector3d joint(p.x() > 0 ? 0.6 : -0.6, 0, 0);
+    const double share = std::clamp((std::abs(p.x()) - 0.35) / 0.5, 0.0, 1.0);
+    return joint +
+           Eigen::AngleAxisd(angle * share * share * (3 - 2 * share), Eigen::Vector3d::Unit(p.x() > 0 ? 2 : 1)) *
+               (p - joint);
+  });
+}
+
+Geometry creature(std::uint64_t seed, double relief) {
+  Random random(seed);
+  std::vector<std::pair<Eigen::Vector3d, double>> lumps(160);
+  for (auto& [place, height] : lumps)
+    std::tie(place, height) = std::tuple{random.direction(), random.uniform(-relief, relief)};
+  const Eigen::Vector3d sides(1.6, 0.45, 0.35);
+  return mapped(ball(60), [&](const Eigen::Vector3d& pole_on_z) -> Eigen::Vector3d {
+    const Eigen::Vector3d ray(pole_on_z.z(), pole_on_z.x(), pole_on_z.y());
+    double swell = 1;
+    for (const auto& [place, height] : lumps)
+      swell += height * std::exp(-40 * (ray - place).cwiseProduct(sides).squaredNorm());
+    return ray.cwiseProduct(sides).cwiseProduct(Eigen::Vector3d(1, swell, swell));
+  });
+}
+
 }  // namespace pcl_copydetect::samples

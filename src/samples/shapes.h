@@ -25,5 +25,16 @@ Geometry knot(std::uint64_t seed, int rows = 240);
 Geometry figure(std::uint64_t seed, bool symmetric = false);
 /// A notched plate with bosses and ribs. All are of about one size and make, so any two look alike.
 Geometry bracket(std::uint64_t seed);
+/// A long body with many lumps and dents. All seeds give the same build on the same grid, as a template mesh does.
+Geometry creature(std::uint64_t seed, double relief = 0.3);
+
+template <typename Move>
+Geometry mapped(Geometry geometry, const Move& move) {
+  for (Eigen::Vector3d& point : geometry.points) point = move(point);
+  return geometry;
+}
+
+/// A creature with each end turned about a joint of its own, as limbs are.
+Geometry posed(const Geometry& geometry, double angle);
 
 }  // namespace pcl_copydetect::samples

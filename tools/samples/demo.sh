@@ -11,21 +11,33 @@ show() {
   printf '\n$ %s\n' "$*"
   "$@"
 }
+say() {
+  printf '\n# %s\n' "$*"
+}
 disguise() {
   pcl_copydetect attack "$1" "$2" $(printf -- '--attack %s ' "${@:3}") > /dev/null
 }
 
-"$build/tools/make_samples" models
-disguise models/knot-1.stl uploads/cut.obj crop-40 mirror noise-0.2 similarity
+"$build/tools/make_samples" models --scenes .
+mv creature.ply models
+disguise models/stone-1.ply uploads/cut-up.obj split-3 mirror similarity
+disguise re-posed.ply uploads/re-posed.stl simplify-50 similarity
 disguise models/stone-2.ply uploads/remeshed.stl simplify-80 similarity
-disguise models/figure-3.obj uploads/smoothed.ply subdivide-midpoint subdivide-midpoint smooth-5 similarity
-disguise models/stone-3.ply scan.pcd scan
-echo "Made 12 models, 3 disguised copies and a depth scan in $PWD"
+cp models/knot-1.stl uploads/as-it-was.stl
+rm re-posed.ply
+echo "Made 13 models, 4 uploads, 8 parts and a depth frame in $PWD"
 
-show pcl_copydetect compare models/knot-1.stl uploads/cut.obj --report evidence.html
-show pcl_copydetect compare models/knot-2.stl uploads/cut.obj
-show pcl_copydetect index models.db models
+say "An upload that was cut into three and mirrored, against its source and against a look-alike"
+show pcl_copydetect compare models/stone-1.ply uploads/cut-up.obj --report cut-up.html
+show pcl_copydetect compare models/stone-2.ply uploads/cut-up.obj
+say "A figure that was re-posed and remeshed"
+show pcl_copydetect compare models/creature.ply uploads/re-posed.stl --report re-posed.html
+say "All uploads against a catalogue"
+show pcl_copydetect index models.db models --tag owner=studio
 show pcl_copydetect search models.db uploads
+say "Duplicates among all files"
 show pcl_copydetect dedup models uploads
-show pcl_copydetect identify models.db scan.pcd --top 3
-printf '\nOpen %s in a browser to see the evidence.\n' "$PWD/evidence.html"
+say "A bin that holds parts 1 to 5, in one depth frame"
+show pcl_copydetect index parts.db parts
+show pcl_copydetect identify parts.db bin.pcd --scene --scale 1000 --top 1 --report bin.html
+say "Open cut-up.html, re-posed.html and bin.html in $PWD to see the evidence."
