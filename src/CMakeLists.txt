@@ -30,8 +30,7 @@ target_link_libraries(pcl_copydetect_io
 target_include_directories(pcl_copydetect_io SYSTEM PRIVATE ${stb_INCLUDE_DIRS})
 
 include(../cmake/Embed.cmake)
-embed_text(pcl_copydetect_io ${THREE_JS} report/page.html report/page.css report/page.js report/viewer.js
-           report/common.js report/inspection.js)
+embed_text(pcl_copydetect_io ${THREE_JS} report/page.css report/viewer.js)
 
 set_target_properties(pcl_copydetect pcl_copydetect_io PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})

@@ -1,107 +1,124 @@
 #include "report/page_parts.h"
 
-#include <openssl/evp.h>
-
 #include <boost/algorithm/string/replace.hpp>
+#include <format>
+#include <ranges>
 
-#include "read/file_bytes.h"
+#include "report/viewer.h"
 
-namespace pcl_copydetect {
+namespace pcl_copydetect::reports {
 namespace {
 
-const std::string_view kThree =
-#include "three.min.js.inc"
-    ;
-const std::string_view kPage =
-#include "page.html.inc"
-    ;
 const std::string_view kStyle =
 #include "page.css.inc"
     ;
-const std::string_view kViewer =
-#include "viewer.js.inc"
-    ;
-const std::string_view kCommon =
-#include "common.js.inc"
-    ;
 
-template <typename Number>
-std::string packed(const std::vector<Number>& numbers) {
-  return base64({reinterpret_cast<const char*>(numbers.data()), numbers.size() * sizeof(Number)});
+constexpr std::string_view kPage = R"(<!DOCTYPE html>
+<html lang="en">
+<head>
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'; img-src data:{4}">
+<title>{0}</title>
+<style>{1}</style>
+</head>
+<body>
+<header><h1>{0}</h1><dl>{2}</dl></header>
+<main>
+{3}</main>
+{5}</body>
+</html>
+)";
+
+std::string quotedForShell(const std::string& word) {
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || std::string_view("_-+=.,:/@%").contains(static_cast<char>(letter));
+  };
+  return !word.empty() && std::ranges::all_of(word, is_plain)
+             ? word
+             : "'" + boost::replace_all_copy(word, "'", R"('\'')") + "'";
+}
+
+std::string withCommas(std::size_t number) {
+  return number < 1000 ? std::to_string(number) : fmt::format("{},{:03}", withCommas(number / 1000), number % 1000);
+}
+
+Html factsOf(const ReportOptions& options) {
+  Html rows = row("Made", std::format("{:%F %R} UTC, by pcl_copydetect " PCL_COPYDETECT_VERSION,
+                                      std::chrono::floor<std::chrono::minutes>(options.date)));
+  if (!options.note.empty()) {
+    Html lines;
+    for (const auto line : std::views::split(options.note, '\n')) lines += html("{}<br>", std::string_view(line));
+    rows += row("Case note", lines);
+  }
+  if (!options.command.empty()) rows += row("Command", commandOf(options.command));
+  if (options.embed_meshes) {
+    rows += row("Confidential", html(R"(<strong class="warning">This page holds usable copies of the 3D shapes. )"
+                                     "Send it only to someone who may have them.</strong>"));
+  }
+  return rows;
 }
 
 }  // namespace
 
-std::string base64(std::string_view bytes) {
-  std::string text(4 * chunkCount(bytes.size(), 3) + 1, '\0');
-  text.resize(EVP_EncodeBlock(reinterpret_cast<unsigned char*>(text.data()),
-                              reinterpret_cast<const unsigned char*>(bytes.data()), static_cast<int>(bytes.size())));
-  return text;
+std::string withoutFolders(std::string_view path) {
+  return std::string(path.substr(path.find_last_of("/\\") + 1));
 }
 
-/// Text in a script element ends at "</script", whatever its type, so no "<" may stand in it.
-std::string dataElement(const std::string& id, const Json& data) {
-  return R"(<script type="application/json" id=")" + id + R"(">)" +
-         boost::replace_all_copy(toLine(data), "<", "\\u003c") + "</script>\n";
+std::string unlessAbsolute(std::string_view text) {
+  return text.starts_with('/') ? withoutFolders(text) : std::string(text);
 }
 
-Json asJson(const Display& display, float radius, float far) {
-  std::vector<std::int16_t> positions;
-  for (const Eigen::Vector3f& vertex : display.mesh.vertices) {
-    for (const float value : vertex)
-      positions.push_back(static_cast<std::int16_t>(std::lrint(32767 * std::clamp(value / radius, -1.0F, 1.0F))));
-  }
-  std::vector<std::uint8_t> distances;
-  for (const float distance : display.distances)
-    distances.push_back(std::lrint(255 * std::clamp(distance / far, 0.0F, 1.0F)));
-  std::vector<std::uint16_t> short_corners;
-  for (const Triangle& triangle : display.mesh.triangles)
-    short_corners.insert(short_corners.end(), triangle.begin(), triangle.end());
-  const bool wide = display.mesh.vertices.size() > UINT16_MAX;
-  return {
-      {"positions", packed(positions)},     {"distances", packed(distances)},
-      {"colours", packed(display.colours)}, {"wide", wide},
-      {"simplified", display.simplified},   {"corners", wide ? packed(display.mesh.triangles) : packed(short_corners)}};
+Exhibit::Exhibit(const ReportShape& shape)
+    : name(shape.named_by_id ? unlessAbsolute(shape.name) : withoutFolders(shape.name)),
+      named_by_id(shape.named_by_id),
+      tags(shape.tags) {}
+
+void Exhibit::describe(const Geometry& geometry) {
+  sha256 = geometry.sha256;
+  content = geometry.isMesh() ? withCommas(geometry.triangles.size()) + " triangles"
+                              : withCommas(geometry.points.size()) + " points";
 }
 
-Json factsOf(const std::string& name, const Geometry& geometry) {
-  return {{"name", name},
-          {"sha256", geometry.sha256},
-          {"points", geometry.points.size()},
-          {"triangles", geometry.triangles.size()}};
+Html nameOf(const Exhibit& exhibit) {
+  Html name = html(R"(<bdi class="name">{}</bdi>)", exhibit.name);
+  if (exhibit.has_namesake) name += html(" <code>({})</code>", exhibit.sha256.substr(0, 8));
+  return name;
 }
 
-/// By custom, z is up in the formats of printers and CAD, and y in the others.
-Eigen::Vector3f upOf(const Shape& shape, const std::string& file) {
-  const std::string extension = extensionOf(file);
-  const bool z_is_up = extension == "stl" || extension == "3mf" || extension == "step" || extension == "stp";
-  return shape.frame().axes.row(z_is_up ? 2 : 1).cast<float>();
+Html rowsOf(std::string_view role, const Exhibit& exhibit) {
+  Html facts = html(R"(<bdi class="name">{}</bdi>)", exhibit.name);
+  if (!exhibit.content.empty()) facts += html(", {}", exhibit.content);
+  for (const auto& [key, value] : exhibit.tags)
+    facts += html(R"( <bdi class="tag">{}: {}</bdi>)", key, unlessAbsolute(value));
+  facts += html("<br><code>SHA-256 {}</code>", exhibit.sha256.empty() ? "not known" : exhibit.sha256);
+  return row(role, facts);
 }
 
-Stage staged(std::array<Display, 2>& displays, const Pose& pose, const Eigen::Vector3f& up, float near) {
-  const Eigen::Matrix3f turn = bestTurn(displays[0], up, near);
-  for (Eigen::Vector3f& vertex : displays[1].mesh.vertices) vertex = pose * vertex;
-  Eigen::AlignedBox3f box;
-  for (Display& display : displays) {
-    for (Eigen::Vector3f& vertex : display.mesh.vertices) box.extend(vertex = turn * vertex);
-  }
-  Stage stage{Eigen::Translation3f(-box.center()) * Pose(turn)};
-  for (Display& display : displays) {
-    for (Eigen::Vector3f& vertex : display.mesh.vertices)
-      stage.radius = std::max(stage.radius, (vertex -= box.center()).norm());
-  }
-  return stage;
+Html commandOf(const std::vector<std::string>& words) {
+  std::string line;
+  for (const std::string& word : words) line += (line.empty() ? "" : " ") + quotedForShell(unlessAbsolute(word));
+  return html("<code>{}</code>", line);
 }
 
-std::string pageOf(const Json& report, const std::vector<std::string>& shapes, std::string_view script) {
-  // The scripts follow the first shapes, so that the page shows before the rest has been read.
-  std::string page =
-      std::string(kPage) + "<style>" + std::string(kStyle) + "</style>\n" + dataElement("report", report);
-  if (!shapes.empty()) page += shapes[0];
-  for (const std::string_view text : {kThree, kViewer, kCommon, script})
-    page += "<script>" + std::string(text) + "</script>\n";
-  for (std::size_t i = 1; i < shapes.size(); ++i) page += shapes[i];
-  return page + "</body></html>\n";
+Html transformOf(std::string_view heading, const Eigen::Affine3d& transform) {
+  Html numbers;
+  for (const double number : transform.affine().reshaped<Eigen::RowMajor>())
+    numbers += html("<span>{:.9g}</span>", number);
+  return row(heading, html(R"(<code class="matrix">{}</code>)", numbers));
 }
 
-}  // namespace pcl_copydetect
+std::string percent(double share) {
+  const double rounded = std::round(100 * share);
+  const bool near_an_end = (rounded == 0 || rounded == 100) && std::abs(100 * share - rounded) >= 0.05;
+  return fmt::format("{:.{}f}%", 100 * share, near_an_end ? 1 : 0);
+}
+
+std::string pageOf(const std::string& title, const Html& body, const ReportOptions& options) {
+  return html(kPage, title, Html{std::string(kStyle)}, factsOf(options), body,
+              options.embed_meshes ? "; script-src 'unsafe-inline'" : "",
+              options.embed_meshes ? viewerScripts() : Html())
+      .markup;
+}
+
+}  // namespace pcl_copydetect::reports

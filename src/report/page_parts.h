@@ -1,39 +1,49 @@
 #pragma once
 
-#include <pcl_copydetect/json.h>
-#include "report/display.h"
+#include <pcl_copydetect/report.h>
+
+#include "report/html.h"
 
 // What all report pages are made of.
-namespace pcl_copydetect {
+namespace pcl_copydetect::reports {
 
-/// About the most triangles or points that one shape is drawn with.
-constexpr std::size_t kMostDrawn = 90'000;
+/// What follows the last slash or backslash.
+std::string withoutFolders(std::string_view path);
 
-std::string base64(std::string_view bytes);
+/// For text that may hold slashes, such as an id or a tag, and is a path only if it is an absolute one.
+std::string unlessAbsolute(std::string_view text);
 
-/// JSON that the page's script finds by its id.
-std::string dataElement(const std::string& id, const Json& data);
+/// What a page says of a file or a catalogue's model.
+struct Exhibit {
+  explicit Exhibit(const ReportShape& shape);
 
-/// As the viewer takes it: places in `radius`, and distances in `far`.
-Json asJson(const Display& display, float radius, float far);
+  void describe(const Geometry& geometry);
 
-Json factsOf(const std::string& name, const Geometry& geometry);
-
-/// The direction in the shape's frame that is up in a file of this name.
-Eigen::Vector3f upOf(const Shape& shape, const std::string& file);
-
-struct Stage {
-  /// From the model's frame to the viewer's.
-  Pose pose;
-  /// Of the ball around the origin that holds all.
-  float radius = 0;
+  /// Without folders.
+  std::string name;
+  bool named_by_id;
+  Tags tags;
+  /// Empty if they are not known.
+  std::string sha256, content;
+  /// Another file in the page has the same name.
+  bool has_namesake = false;
 };
 
-/// Lays the query's display, the second, on the model's by `pose`, and moves both to where the viewer best shows the
-/// model's distances under `near`.
-Stage staged(std::array<Display, 2>& displays, const Pose& pose, const Eigen::Vector3f& up, float near);
+/// The name set off from the sentence around it, with the start of its hash if it has a namesake.
+Html nameOf(const Exhibit& exhibit);
 
-/// The whole page. `shapes` are data elements, and `script` fills the page from them and from `report`.
-std::string pageOf(const Json& report, const std::vector<std::string>& shapes, std::string_view script);
+/// Rows for its name, hash, content and tags.
+Html rowsOf(std::string_view role, const Exhibit& exhibit);
 
-}  // namespace pcl_copydetect
+/// A command as a shell takes it.
+Html commandOf(const std::vector<std::string>& words);
+
+Html transformOf(std::string_view heading, const Eigen::Affine3d& transform);
+
+/// A share in percent, which is 0% or 100% only if it is very nearly so.
+std::string percent(double share);
+
+/// The whole page, with the title, date, note and command above `body`.
+std::string pageOf(const std::string& title, const Html& body, const ReportOptions& options);
+
+}  // namespace pcl_copydetect::reports

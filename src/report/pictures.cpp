@@ -8,16 +8,24 @@
 namespace pcl_copydetect {
 namespace {
 
+void appendTo(void* bytes, void* data, int size) {
+  static_cast<std::string*>(bytes)->append(static_cast<char*>(data), size);
+}
+
 std::string asPng(const std::vector<std::uint8_t>& pixels, int width, int height, int channels) {
   std::string bytes;
-  const auto append = [](void* into, void* data, int size) {
-    static_cast<std::string*>(into)->append(static_cast<char*>(data), size);
-  };
-  stbi_write_png_to_func(append, &bytes, width, height, channels, pixels.data(), width * channels);
+  stbi_write_png_to_func(appendTo, &bytes, width, height, channels, pixels.data(), width * channels);
   return bytes;
 }
 
 }  // namespace
+
+std::string asJpeg(const std::vector<std::uint8_t>& pixels, int width, int height) {
+  constexpr int kQuality = 86;
+  std::string bytes;
+  stbi_write_jpg_to_func(appendTo, &bytes, width, height, 3, pixels.data(), kQuality);
+  return bytes;
+}
 
 std::string pictureOfMatrix(const Eigen::MatrixXd& matrix, double full) {
   std::vector<std::uint8_t> pixels;

@@ -1,82 +1,111 @@
-#include "report/report.h"
+#include <pcl_copydetect/report.h>
 
-#include "align/hypothesis.h"
-#include "base/svd.h"
-#include "report/page_parts.h"
-#include "report/pictures.h"
-#include "report/places.h"
+#include <boost/algorithm/string/replace.hpp>
+#include <set>
+
+#include "report/viewer.h"
+#include "report/wording.h"
 
 namespace pcl_copydetect {
 namespace {
 
-const std::string_view kScript =
-#include "page.js.inc"
-    ;
+using namespace reports;
 
-/// Draws both shapes in the model's frame, or each in its own if there is no pose. A `deformed` match is coloured
-/// by place and not by distance.
-Json drawPair(const Geometry& model, const Geometry& query, const std::vector<Eigen::Affine3d>& transforms,
-              double tolerance, const Match* deformed, std::size_t budget, Json& entry) {
-  const Shape model_shape(model), query_shape(query);
-  std::vector<Pose> poses, inverses;
-  for (const Eigen::Affine3d& transform : transforms) poses.push_back(poseOf(model_shape, query_shape, transform));
-  if (poses.empty()) poses.push_back(Pose::Identity());
-  std::transform(poses.begin(), poses.end(), std::back_inserter(inverses),
-                 [](const Pose& own) { return own.inverse(); });
-  Pose pose = poses[0];
-  // The reader must see the stretch, which the transform would take out.
-  if (deformed != nullptr) pose.linear() = scaleOf(pose) * Svd(pose.linear().cast<double>()).turn().cast<float>();
-  // The legend goes to twice the tolerance.
-  const float far = 2 * static_cast<float>(tolerance) * unitOf(pose);
-  std::array<Display, 2> displays;
-  parallelFor(2, [&](std::size_t i) {
-    displays[i] = i == 0 ? displayOf(model_shape, query_shape, inverses, far / scaleOf(pose), budget)
-                         : displayOf(query_shape, model_shape, poses, far, budget);
-  });
-  if (deformed != nullptr) {
-    const PlaceColours places(model_shape, query_shape, *deformed);
-    displays[0].colours = places.onModel(displays[0].mesh.vertices);
-    displays[1].colours = places.onQuery(displays[1].mesh.vertices);
-  }
-  const float radius =
-      staged(displays, pose, upOf(model_shape, entry["model"]["name"]), far / scaleOf(pose) / 2).radius;
-  entry["model"]["thumbnail"] = base64(thumbnailOf(displays[0].mesh, radius));
-  entry["query"]["thumbnail"] = base64(thumbnailOf(displays[1].mesh, radius));
-  entry["legend"] = far * model_shape.frame().radius;
-  entry["posed"] = !transforms.empty();
-  return {{"model", asJson(displays[0], radius, far / scaleOf(pose))}, {"query", asJson(displays[1], radius, far)}};
+bool isFlagged(const ReportItem& item) {
+  const auto* match = std::get_if<Match>(&item.finding);
+  return match != nullptr && match->flagged();
 }
 
-/// Fills the item's entry in the list, and returns its shapes.
-Json prepare(const ReportItem& item, std::size_t budget, Json& entry) {
-  entry = {{"heading", item.heading}, {"model", {{"name", item.model.name}}}, {"query", {{"name", item.query.name}}}};
-  double tolerance = 0.03;
-  std::vector<Eigen::Affine3d> transforms;
-  if (const std::optional<Eigen::Affine3d> largest = transformOf(item)) transforms.push_back(*largest);
-  const auto* match = std::get_if<Match>(&item.finding);
-  if (match != nullptr) {
-    entry["match"] = toJson(item.model.name, item.query.name, *match);
-    tolerance = std::max(0.002, match->tolerance);
-    for (std::size_t i = 1; i < match->regions.size(); ++i) transforms.push_back(match->regions[i].transform);
-  } else if (const auto* candidate = std::get_if<Candidate>(&item.finding)) {
-    entry["candidate"] = toJson("", SceneObject{{}, {*candidate}})["matches"][0];
+bool opensHeading(const std::vector<ReportItem>& items, std::size_t i) {
+  return i == 0 || items[i].heading != items[i - 1].heading;
+}
+
+/// Flagged matches and each scan's best model, unless there are so many that nobody would leaf through them.
+std::vector<bool> whichInFull(const std::vector<ReportItem>& items) {
+  constexpr std::ptrdiff_t kMostInFull = 30;
+  std::vector<bool> in_full(items.size());
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    in_full[i] = items.size() == 1 || isFlagged(items[i]) ||
+                 (std::holds_alternative<Candidate>(items[i].finding) && opensHeading(items, i));
   }
-  try {
-    const Geometry query = item.query.load();
-    entry["query"] = factsOf(item.query.name, query);
-    if (!item.model.load) {
-      const Shape shape(query);
-      entry["query"]["thumbnail"] = base64(thumbnailOf({shape.vertices(), shape.triangles()}, 2));
-      return nullptr;
+  return std::ranges::count(in_full, true) <= kMostInFull ? in_full : std::vector<bool>(items.size());
+}
+
+void markNamesakes(std::vector<std::optional<Illustration>>& illustrations) {
+  std::map<std::string, std::set<std::string>> hashes;
+  for (const auto& shown : illustrations) {
+    for (const Exhibit* file : {&shown->model, &shown->query}) {
+      if (!file->sha256.empty()) hashes[file->name].insert(file->sha256);
     }
-    const Geometry model = item.model.load();
-    entry["model"] = factsOf(item.model.name, model);
-    return drawPair(model, query, transforms, tolerance, match != nullptr && match->deformed ? match : nullptr, budget,
-                    entry);
-  } catch (const Error& error) {
-    entry["failure"] = error.what();
-    return nullptr;
   }
+  for (auto& shown : illustrations) {
+    for (Exhibit* file : {&shown->model, &shown->query})
+      file->has_namesake = !file->sha256.empty() && hashes[file->name].size() > 1;
+  }
+}
+
+std::string headingOf(const ReportItem& item) {
+  if (item.heading == item.model.name) return Exhibit(item.model).name;
+  // It may have words before the query's path.
+  return withoutFolders(boost::replace_first_copy(item.heading, item.query.name, withoutFolders(item.query.name)));
+}
+
+Html badgeOf(const Wording& words) {
+  return html(R"(<span class="badge {}">{}</span>)", words.tone, words.badge);
+}
+
+Html picturesOf(const Illustration& shown) {
+  return shown.pictures.markup.empty()
+             ? html(R"(<p class="warning">There are no pictures: a file could not be read again for this report.</p>)")
+             : shown.pictures;
+}
+
+Html inFull(std::size_t number, const Html& place, const Wording& words, const Illustration& shown) {
+  return html(R"(<article class="full" id="f{}">{}<h2>{} <span>{}</span></h2><p class="summary">{}</p><dl>{}{}</dl>
+<h3>The files</h3><dl>{}</dl>
+{}{}</article>
+)",
+              number, place, badgeOf(words), words.headline, words.summary, words.answers,
+              row("What is not shown?", words.limits), words.files, picturesOf(shown),
+              words.measures.markup.empty()
+                  ? Html()
+                  : html(R"(<section class="strip"><h3>What was measured</h3><dl>{}</dl></section>)", words.measures));
+}
+
+Html inBrief(std::size_t number, const Wording& words, const Illustration& shown) {
+  return html(R"(<article class="brief" id="f{0}">{1}<div><h4>{0}. {2} {3}</h4><p>{4}</p><dl>{5}</dl></div></article>)"
+              "\n",
+              number, picturesOf(shown), badgeOf(words), words.headline, words.summary, words.files);
+}
+
+Html bodyOf(const std::vector<ReportItem>& items, const std::vector<std::optional<Illustration>>& illustrations,
+            const std::vector<bool>& in_full) {
+  if (items.empty()) return html("<h2>Nothing was found</h2>");
+  const bool is_list = items.size() > 1, any_in_full = std::ranges::contains(in_full, true);
+  Html contents, findings;
+  for (std::size_t i = 0; i < items.size(); ++i) {
+    const Wording words = wordingOf(items[i], *illustrations[i], in_full[i]);
+    const std::string heading = headingOf(items[i]);
+    if (in_full[i]) {
+      contents += html(R"(<li value="{0}">{1} <a href="#f{0}">{2}</a></li>)", i + 1, badgeOf(words), words.headline);
+      const Html place = html(R"(<p class="place">Finding {} of {}: <bdi>{}</bdi></p>)", i + 1, items.size(), heading);
+      findings += inFull(i + 1, is_list ? place : Html(), words, *illustrations[i]);
+    } else {
+      if (opensHeading(items, i) || in_full[i - 1])
+        findings += html(R"(<h3 class="group"><bdi>{}</bdi></h3>)", heading);
+      findings += inBrief(i + 1, words, *illustrations[i]);
+    }
+  }
+  if (!is_list) return findings;
+  if (any_in_full) {
+    return html("<nav><h3>The main findings, of {} in all</h3><ol>{}</ol></nav>\n{}", items.size(), contents, findings);
+  }
+  const Html how_to_read =
+      row("How to read it", html("Each of the {} findings has one view, in which shared surface is "
+                                 "coloured. A report on fewer has more sides and close-ups.",
+                                 items.size()));
+  return html("<dl>{}{}</dl>\n{}", how_to_read, std::ranges::any_of(items, isFlagged) ? caveatsOfMatches() : Html(),
+              findings);
 }
 
 }  // namespace
@@ -87,17 +116,19 @@ std::optional<Eigen::Affine3d> transformOf(const ReportItem& item) {
   return candidate != nullptr && candidate->pose ? std::optional(candidate->pose->transform) : std::nullopt;
 }
 
-std::string reportPage(const std::string& title, const std::vector<ReportItem>& items, const Progress& progress) {
-  constexpr std::size_t kAllTriangles = 1'600'000;
-  const std::size_t budget = std::clamp<std::size_t>(kAllTriangles / (2 * items.size() + 1), 600, kMostDrawn);
-  std::vector<Json> entries(items.size());
-  std::vector<std::string> shapes(items.size());
-  ProgressCounter counter(progress, items.size());
+std::string reportPage(const std::string& title, const std::vector<ReportItem>& items, const ReportOptions& options) {
+  constexpr std::size_t kAllEmbedded = 1'000'000;
+  const std::size_t embedded =
+      options.embed_meshes ? std::clamp<std::size_t>(kAllEmbedded / (2 * items.size() + 1), 600, kMostEmbedded) : 0;
+  const std::vector<bool> in_full = whichInFull(items);
+  std::vector<std::optional<Illustration>> illustrations(items.size());
+  ProgressCounter counter(options.progress, items.size());
   parallelFor(items.size(), [&](std::size_t i) {
-    shapes[i] = dataElement("shapes-" + std::to_string(i), prepare(items[i], budget, entries[i]));
+    illustrations[i] = illustrate(items[i], {.in_full = in_full[i], .embedded = embedded});
     counter.step();
   });
-  return pageOf({{"title", title}, {"version", PCL_COPYDETECT_VERSION}, {"items", entries}}, shapes, kScript);
+  markNamesakes(illustrations);
+  return pageOf(title, bodyOf(items, illustrations, in_full), options);
 }
 
 }  // namespace pcl_copydetect

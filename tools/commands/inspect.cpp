@@ -60,7 +60,8 @@ int inspect(const Arguments& arguments) {
   const Geometry model = readGeometry(paths[0]), scan = readGeometry(paths[1], depth);
   const Inspection inspection = pcl_copydetect::inspect(model, scan, options);
   json ? print(toJsonLine(paths[0], paths[1], inspection)) : writeTable(inspection);
-  report.writePage([&] { return reportPage(paths[0], model, paths[1], scan, inspection); });
+  report.writePage(
+      [&](const ReportOptions& page) { return reportPage(paths[0], model, paths[1], scan, inspection, page); });
   if (report.wantsAligned()) report.writeAligned(transformed(scan, inspection.transform), fieldsOf(inspection));
   return inspection.pass ? kDone : kNotPassed;
 }

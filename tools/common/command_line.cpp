@@ -7,7 +7,9 @@
 
 #include <atomic>
 #include <csignal>
+#include <filesystem>
 #include <iostream>
+#include <ranges>
 
 #include "common/output.h"
 
@@ -19,6 +21,19 @@ namespace po = boost::program_options;
 struct HelpShown {};
 
 std::atomic<bool> complained{false};  // the process has one exit status
+
+std::string shownPath(const std::filesystem::path& path) {
+  std::error_code ignored;
+  if (std::filesystem::is_directory(path, ignored)) return "FOLDER";
+  const std::string name = path.filename().string();
+  return name.starts_with('-') && path != "-" ? "./" + name : name;
+}
+
+/// A tag is no path, unless its value is an absolute one.
+std::string shownTag(const std::string& tag) {
+  const std::size_t value = tag.find('=') + 1;
+  return tag[value] == '/' ? tag.substr(0, value) + shownPath(tag.substr(value)) : tag;
+}
 
 }  // namespace
 
@@ -42,9 +57,28 @@ Arguments CommandLine::parse(const Arguments& arguments, std::size_t fewest, std
     throw HelpShown();
   }
   po::notify(values_);
+  given_ = parsed.options;
   Arguments rest = po::collect_unrecognized(parsed.options, po::include_positional);
   require(rest.size() >= fewest && rest.size() <= most, "usage: " + usage_);
   return rest;
+}
+
+Arguments CommandLine::withoutFolders(const Arguments& left_out) const {
+  // The usage starts with the tool and its command.
+  auto words = usage_ | std::views::split(' ') | std::views::take(2) | std::ranges::to<Arguments>();
+  for (const po::option& option : given_) {
+    if (std::ranges::contains(left_out, option.string_key)) continue;
+    const bool named = !option.string_key.empty();
+    if (named) words.push_back("--" + option.string_key);
+    const std::string placeholder = named ? options_.find(option.string_key, false).format_parameter() : "PATH";
+    const bool may_be_folder = placeholder.contains("PATH") || placeholder.contains("FOLDER");
+    for (const std::string& value : option.value) {
+      words.push_back(placeholder.contains('=')              ? shownTag(value)
+                      : may_be_folder || value.contains('/') ? shownPath(value)
+                                                             : value);
+    }
+  }
+  return words;
 }
 
 void require(bool condition, const std::string& message) {

@@ -35,10 +35,15 @@ class CommandLine {
   Arguments parse(const Arguments& arguments, std::size_t fewest, std::size_t most);
   bool given(const char* name) const { return values_.count(name) > 0; }
 
+  /// The words of the parsed command as they may be shown to others: a file by its name alone, a folder as FOLDER, and
+  /// without the options `left_out`.
+  Arguments withoutFolders(const Arguments& left_out) const;
+
  private:
   std::string usage_, summary_, example_;
   boost::program_options::options_description options_{"Options", 110};
   boost::program_options::variables_map values_;
+  std::vector<boost::program_options::option> given_;
 };
 
 /// Throws UsageError unless the condition holds.

@@ -1,14 +1,17 @@
 #include "common/reporting.h"
 
+#include <pcl_copydetect/files.h>
 #include <pcl_copydetect/io.h>
 
 #include "common/output.h"
-#include "read/file_bytes.h"
 
 namespace pcl_copydetect::tools {
 
-Reporting::Reporting(CommandLine& line, bool with_aligned) {
-  line.option("report", "FILE.html", file_, "write the evidence as one page that works offline");
+Reporting::Reporting(CommandLine& line, bool with_aligned) : line_(line) {
+  line.option("report", "FILE.html", file_, "write the evidence as one page of words and pictures, fit to send");
+  line.option("note", "TEXT", options_.note, "a case note for the top of the report");
+  line.flag("embed-meshes", options_.embed_meshes,
+            "add the shapes to the report, to turn in 3D; its reader then has them");
   if (!with_aligned) return;
   line.option("aligned", "FILE", aligned_,
               "save the query on its best model, with each point's distance, as PLY or PCD");
@@ -19,6 +22,8 @@ void Reporting::check(const Arguments& inputs, std::size_t queries) const {
   // A forgotten name would otherwise put the page in place of the model that follows the option.
   require(file_.empty() || extensionOf(file_) == "html" || extensionOf(file_) == "htm",
           "--report needs a name that ends in .html");
+  require(!file_.empty() || (options_.note.empty() && !options_.embed_meshes),
+          "--note and --embed-meshes need --report");
   require(aligned_.empty() || queries == 1, "--aligned is for a single query");
   require(aligned_.empty() || extensionOf(aligned_) == "ply" || extensionOf(aligned_) == "pcd" ||
               extensionOf(aligned_) == "xyz",
@@ -33,16 +38,21 @@ void Reporting::check(const Arguments& inputs, std::size_t queries) const {
 }
 
 void Reporting::add(ReportItem item) {
+  item.model.named_by_id = !item.model.name.starts_with('/');
   if (wanted()) items_.push_back(std::move(item));
 }
 
 void Reporting::write(const std::string& title) const {
-  writePage([&] { return reportPage(title, items_, showProgress("drawing the report")); });
+  writePage([&](const ReportOptions& options) { return reportPage(title, items_, options); });
   if (wantsAligned()) saveAligned();
 }
 
-void Reporting::writePage(const std::function<std::string()>& page) const {
-  if (!file_.empty()) replaceFile(file_, page());
+void Reporting::writePage(const std::function<std::string(const ReportOptions&)>& page) const {
+  if (file_.empty()) return;
+  ReportOptions options = options_;
+  options.command = line_.withoutFolders({"report", "note", "embed-meshes", "aligned", "overwrite"});
+  options.progress = showProgress("drawing the report");
+  replaceFile(file_, page(options));
 }
 
 void Reporting::writeAligned(const Geometry& aligned, const std::vector<PointField>& fields) const {
@@ -74,7 +84,7 @@ void Reporting::saveAligned() const {
 }
 
 ReportShape Reporting::file(const FoundFile& file, const DepthOptions& depth) {
-  return {file.path, [file, depth] { return readFound(file, depth); }};
+  return {std::filesystem::absolute(file.path).string(), [file, depth] { return readFound(file, depth); }};
 }
 
 }  // namespace pcl_copydetect::tools

@@ -1,13 +1,13 @@
 #pragma once
 
 #include <pcl_copydetect/files.h>
+#include <pcl_copydetect/report.h>
 
 #include "common/output_file.h"
-#include "report/report.h"
 
 namespace pcl_copydetect::tools {
 
-/// The options --report and --aligned.
+/// The options --report, --note, --embed-meshes and --aligned.
 class Reporting {
  public:
   Reporting(CommandLine& line, bool with_aligned);
@@ -16,11 +16,12 @@ class Reporting {
   void check(const Arguments& inputs, std::size_t queries) const;
   bool wanted() const { return !file_.empty() || !aligned_.empty(); }
 
+  /// A model that is not from `file` is a catalogue's, whose name is an id unless it is an absolute path.
   void add(ReportItem item);
   void write(const std::string& title) const;
 
   /// For a command whose result is no list of findings. The page is made only if it is wanted.
-  void writePage(const std::function<std::string()>& page) const;
+  void writePage(const std::function<std::string(const ReportOptions&)>& page) const;
   bool wantsAligned() const { return !aligned_.empty(); }
   void writeAligned(const Geometry& aligned, const std::vector<PointField>& fields) const;
 
@@ -29,6 +30,8 @@ class Reporting {
  private:
   void saveAligned() const;
 
+  const CommandLine& line_;
+  ReportOptions options_;
   std::string file_, aligned_;
   std::optional<OutputFile> aligned_file_;
   std::vector<ReportItem> items_;
