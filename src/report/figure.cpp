@@ -3,6 +3,7 @@
 #include <pcl_copydetect/files.h>
 
 #include <boost/pending/disjoint_sets.hpp>
+#include <map>
 #include <numbers>
 
 namespace pcl_copydetect::reports {
@@ -31,34 +32,61 @@ Mesh discsOf(const Shape& cloud) {
   return discs;
 }
 
-Figure withRough(Mesh mesh, bool of_points) {
-  constexpr std::size_t kMostRough = 40'000;
+Figure figureOf(const Shape& shape, Mesh mesh) {
+  constexpr std::size_t kMostRough = 30'000;
   Mesh rough;
-  if (mesh.triangles.size() > kMostRough && !of_points)
+  if (mesh.triangles.size() > 2 * kMostRough && shape.isMesh())
     rough = compacted(mesh.vertices, clustered(mesh.vertices, mesh.triangles, kMostRough));
-  return {.mesh = std::move(mesh), .of_points = of_points, .rough = std::move(rough)};
+  return {.shape = &shape, .mesh = std::move(mesh), .rough = std::move(rough)};
+}
+
+/// How many of the places lie on a triangle that starts at each of these corners.
+std::map<Float3, std::size_t> cornersUnder(const Shape& shape, const Points& places) {
+  std::map<Float3, std::size_t> counts;
+  if (!shape.isMesh()) return counts;
+  for (const Eigen::Vector3f& place : places) {
+    if (const std::optional<ClosestPoint> under = shape.closest(place, 0.1F)) {
+      const Eigen::Vector3f& corner = under->facet.corner;
+      ++counts[{corner.x(), corner.y(), corner.z()}];
+    }
+  }
+  return counts;
 }
 
 }  // namespace
 
 Figure figureOf(const Shape& shape) {
-  return withRough(shape.isMesh() ? Mesh{shape.vertices(), shape.triangles()} : discsOf(shape), !shape.isMesh());
+  return figureOf(shape, shape.isMesh() ? Mesh{shape.vertices(), shape.triangles()} : discsOf(shape));
 }
 
-Figure piecesTouching(const Figure& figure, const Pose& pose, const Eigen::AlignedBox3f& box) {
+Figure piecesHolding(const Figure& figure, const Points& places, const Pose& pose, const Eigen::AlignedBox3f& box) {
   const auto& [vertices, triangles] = figure.mesh;
-  boost::disjoint_sets_with_storage<> pieces(vertices.size());
+  boost::disjoint_sets_with_storage<> sets(vertices.size());
   for (const auto& [a, b, c] : triangles) {
-    pieces.union_set<std::size_t>(a, b);
-    pieces.union_set<std::size_t>(a, c);
+    sets.union_set<std::size_t>(a, b);
+    sets.union_set<std::size_t>(a, c);
   }
-  std::vector<Eigen::AlignedBox3f> bounds(vertices.size());
-  for (std::size_t i = 0; i < vertices.size(); ++i) bounds[pieces.find_set(i)].extend(pose * vertices[i]);
+  struct Piece {
+    std::uint32_t places = 0;
+    bool in_box = true;
+  };
+  std::vector<Piece> pieces(vertices.size());
+  const std::map<Float3, std::size_t> corners = cornersUnder(*figure.shape, places);
+  for (std::size_t i = 0; i < vertices.size(); ++i) {
+    Piece& piece = pieces[sets.find_set(i)];
+    piece.in_box = piece.in_box && box.contains(pose * vertices[i]);
+    const auto corner = corners.find({vertices[i].x(), vertices[i].y(), vertices[i].z()});
+    if (corner != corners.end()) piece.places += corner->second;
+  }
   std::vector<Triangle> kept;
   std::ranges::copy_if(triangles, std::back_inserter(kept), [&](const Triangle& triangle) {
-    return bounds[pieces.find_set<std::size_t>(triangle[0])].intersects(box);
+    // A piece that only grazes the shared surface gets a few places by luck.
+    const Piece& piece = pieces[sets.find_set<std::size_t>(triangle[0])];
+    return piece.in_box || piece.places > places.size() / 50;
   });
-  return withRough(compacted(vertices, std::move(kept)), figure.of_points);
+  return kept.empty() || kept.size() == triangles.size()
+             ? figure
+             : figureOf(*figure.shape, compacted(vertices, std::move(kept)));
 }
 
 /// By custom, z is up in the formats of printers and CAD, y is down for cameras, and y is up in the others.

@@ -11,16 +11,17 @@ namespace {
 constexpr int kAzimuths = 8;
 
 /// Upright views from all round: from a little above, which is the usual one, then from high above and from below.
-std::vector<Eigen::Matrix3f> turnsAround(const Eigen::Vector3f& up) {
+std::vector<Eigen::Matrix3f> turnsAround(const Eigen::Vector3f& up, Effort effort) {
   const Eigen::Quaternionf upright = Eigen::Quaternionf::FromTwoVectors(up, Eigen::Vector3f::UnitY());
   std::vector<Eigen::Matrix3f> turns;
   for (const float tilt : {0.4F, 1.0F, -0.7F}) {
-    for (int step = 0; step < kAzimuths; ++step) {
+    for (int step = 0; step < kAzimuths; step += effort == Effort::kAllSides ? 1 : 2) {
       const float azimuth = 0.4F + 2 * std::numbers::pi_v<float> * static_cast<float>(step) / kAzimuths;
       const Eigen::Quaternionf turn = Eigen::AngleAxisf(tilt, Eigen::Vector3f::UnitX()) *
                                       Eigen::AngleAxisf(azimuth, Eigen::Vector3f::UnitY()) * upright;
       turns.emplace_back(Eigen::Vector3f(1, -1, -1).asDiagonal() * turn.toRotationMatrix());
     }
+    if (effort == Effort::kFewSides) break;
   }
   return turns;
 }
@@ -67,13 +68,6 @@ class Glimpse {
   DepthImage image_;
 };
 
-float reachOf(const Figure& figure, const Pose& pose, const Eigen::Vector3f& centre) {
-  float reach2 = 0;
-  for (const Eigen::Vector3f& vertex : figure.mesh.vertices)
-    reach2 = std::max(reach2, (pose * vertex - centre).squaredNorm());
-  return std::sqrt(reach2);
-}
-
 Points placesOn(const Overlap& overlap, Eigen::Vector3f Counterpart::* side) {
   return overlap.places | std::views::transform(side) | std::ranges::to<Points>();
 }
@@ -90,8 +84,8 @@ Ball ballOf(const Overlap& overlap, Eigen::Vector3f Counterpart::* side) {
   return ballAround(placesOn(overlap, side));
 }
 
-View viewOfWhole(const Figure& figure, const Eigen::Vector3f& up, const Points& places) {
-  const std::vector<Eigen::Matrix3f> turns = turnsAround(up);
+View viewOfWhole(const Figure& figure, const Eigen::Vector3f& up, const Points& places, Effort effort) {
+  const std::vector<Eigen::Matrix3f> turns = turnsAround(up, effort);
   const Ball ball = ballAround(figure.roughly().vertices);
   std::vector<float> worth(turns.size());
   parallelFor(turns.size(), [&](std::size_t i) {
@@ -104,25 +98,43 @@ View viewOfWhole(const Figure& figure, const Eigen::Vector3f& up, const Points& 
   return viewFilledBy(turn, boundsOf(figure.mesh.vertices, Pose(turn)));
 }
 
-Framing::Framing(Figures figures, Overlap overlap, const Eigen::Vector3f& up)
+Framing::Framing(Figures figures, Overlap overlap, const FramingOptions& options)
     : figures_(std::move(figures)),
       overlap_(std::move(overlap)),
       ball_(ballOf(overlap_, &Counterpart::on_model)),
-      turns_(turnsAround(up)),
+      turns_(turnsAround(options.up, options.effort)),
       seen_(turns_.size(), overlap_.places.size()) {
-  const std::array poses{Pose(Pose::Identity()), overlap_.pose};
-  const std::array places{placesOn(overlap_, &Counterpart::on_model), placesOn(overlap_, &Counterpart::on_query)};
-  for (std::size_t i = 0; i < 2; ++i) {
-    // With a shape that reaches farther than this, the overlap would be drawn too small to judge.
-    const auto fits = [&] { return reachOf(*figures_[i], poses[i], ball_.centre) < 2 * ball_.radius; };
-    if ((framed_whole_[i] = fits())) continue;
-    shows_wholes_ = false;
-    const Eigen::AlignedBox3f box = boundsOf(places[i], poses[i]);
-    const Eigen::Vector3f margin = Eigen::Vector3f::Constant(0.03F * ball_.radius);
-    figures_[i] =
-        std::make_shared<Figure>(piecesTouching(*figures_[i], poses[i], {box.min() - margin, box.max() + margin}));
-    framed_whole_[i] = fits();
+  const auto is_hidden = [&] { return (seen_.colwise().maxCoeff().array() > 0).cast<float>().mean() < 0.3F; };
+  for (const std::size_t i : {0, 1}) {
+    if (options.isolate && reachOf(i) > 1.5F) isolate(i);
   }
+  findWhatIsSeen();
+  if (options.isolate && is_hidden()) {
+    for (const std::size_t i : {0, 1}) isolate(i);
+    findWhatIsSeen();
+  }
+  // With all of a shape that reaches farther, the overlap would be drawn too small to judge.
+  framed_whole_ = {reachOf(0) < 2, reachOf(1) < 2};
+}
+
+float Framing::reachOf(std::size_t figure) const {
+  const Pose pose = poseOf(figure);
+  float reach2 = 0;
+  for (const Eigen::Vector3f& vertex : figures_[figure]->roughly().vertices)
+    reach2 = std::max(reach2, (pose * vertex - ball_.centre).squaredNorm());
+  return std::sqrt(reach2) / ball_.radius;
+}
+
+void Framing::isolate(std::size_t figure) {
+  const Points places = placesOn(overlap_, figure == 0 ? &Counterpart::on_model : &Counterpart::on_query);
+  const Eigen::AlignedBox3f box = boundsOf(places, poseOf(figure));
+  const Eigen::Vector3f margin = Eigen::Vector3f::Constant(0.1F * ball_.radius);
+  Figure pieces = piecesHolding(*figures_[figure], places, poseOf(figure), {box.min() - margin, box.max() + margin});
+  leaves_out_ = leaves_out_ || pieces.mesh.triangles.size() < figures_[figure]->mesh.triangles.size();
+  figures_[figure] = std::make_shared<Figure>(std::move(pieces));
+}
+
+void Framing::findWhatIsSeen() {
   parallelFor(turns_.size(), [&](std::size_t turn) {
     const View view = viewOf(turns_[turn], ball_);
     const Glimpse of_model(*figures_[0], view);
@@ -183,6 +195,8 @@ std::vector<std::size_t> Framing::detailedPlaces(std::size_t count, float radius
     // The normals of a plane or a tube span no volume, and such surface is no evidence.
     const float detail = std::cbrt(std::max(0.0F, scatter.determinant())) + 0.01F * scatter.trace();
     worth[i] = detail * worthOfTurns(i, near).maxCoeff();
+    // Of a deformed shape, the parts that have stayed stiff are the evidence.
+    if (overlap_.deformed) worth[i] /= std::pow(0.01F + fitAround(i, radius).second / radius, 2.0F);
   }
   std::vector<std::size_t> chosen;
   for (int best = 0; chosen.size() < count && worth.maxCoeff(&best) > 0;) {
@@ -192,27 +206,27 @@ std::vector<std::size_t> Framing::detailedPlaces(std::size_t count, float radius
   return chosen;
 }
 
-/// For a deformed query, the turn and shift that lay the nearest places on their counterparts.
-Pose Framing::poseAt(std::size_t place) const {
-  constexpr std::size_t kNearest = 10;
-  if (!overlap_.deformed) return overlap_.pose;
+std::pair<Pose, float> Framing::fitAround(std::size_t place, float radius) const {
+  constexpr float kFewest = 8;
   std::vector<float> nearness;
   for (const Counterpart& other : overlap_.places)
     nearness.push_back(-(other.on_model - overlap_.places[place].on_model).norm());
-  const std::vector<std::uint32_t> nearest = bestOf(nearness, kNearest);
+  const std::vector<std::uint32_t> nearest =
+      bestOf(nearness, static_cast<std::size_t>(std::max(kFewest, around(place, radius).sum())));
   Eigen::Matrix3Xf from(3, nearest.size()), to(3, nearest.size());
   for (const auto& [i, index] : std::views::enumerate(nearest)) {
     from.col(i) = overlap_.pose * overlap_.places[index].on_query;
     to.col(i) = overlap_.places[index].on_model;
   }
-  return Pose(Eigen::Affine3f(Eigen::umeyama(from, to, false))) * overlap_.pose;
+  const Pose fit(Eigen::Affine3f(Eigen::umeyama(from, to, false)));
+  return {fit * overlap_.pose, ((fit.linear() * from).colwise() + fit.translation() - to).colwise().norm().mean()};
 }
 
 Shot Framing::closeUp(std::size_t place, float radius) const {
   int best = 0;
   worthOfTurns(place, around(place, radius)).maxCoeff(&best);
   const View view = viewOf(turns_[best], {overlap_.places[place].on_model, radius});
-  return {view, view * poseAt(place)};
+  return {view, view * (overlap_.deformed ? fitAround(place, radius).first : overlap_.pose)};
 }
 
 }  // namespace pcl_copydetect::reports

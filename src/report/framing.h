@@ -33,12 +33,23 @@ struct Ball {
 /// Around the overlap's places on the model, or on the query, in that shape's frame.
 Ball ballOf(const Overlap& overlap, Eigen::Vector3f Counterpart::* side);
 
+/// How many sides are tried for a view.
+enum class Effort { kFewSides, kAllSides };
+
 /// A view that holds all of the figure, upright, and shows as much as can be of it and of these places on it.
-View viewOfWhole(const Figure& figure, const Eigen::Vector3f& up, const Points& places);
+View viewOfWhole(const Figure& figure, const Eigen::Vector3f& up, const Points& places, Effort effort);
 
 /// The model and the query from one side and at one scale.
 struct Shot {
   View model, query;
+};
+
+struct FramingOptions {
+  /// In the model's frame.
+  Eigen::Vector3f up;
+  Effort effort = Effort::kAllSides;
+  /// Leaves out loose pieces that would hide the overlap, or make it small.
+  bool isolate = true;
 };
 
 /// Chooses from where to look at an overlap, which must have places.
@@ -46,13 +57,14 @@ class Framing {
  public:
   using Figures = std::array<std::shared_ptr<const Figure>, 2>;
 
-  /// `figures` are the model and the query, and `up` is in the model's frame.
-  Framing(Figures figures, Overlap overlap, const Eigen::Vector3f& up);
+  /// `figures` are the model and the query.
+  Framing(Figures figures, Overlap overlap, const FramingOptions& options);
 
-  /// Those that were given, or of one that is far larger than the overlap only the pieces near it.
+  /// Without the pieces that are left out.
   const Figures& figures() const { return figures_; }
   /// The sides show all of both shapes.
-  bool showsWholes() const { return shows_wholes_; }
+  bool showsWholes() const { return framed_whole_[0] && framed_whole_[1] && !leaves_out_; }
+  bool leavesOut() const { return leaves_out_; }
   const Overlap& overlap() const { return overlap_; }
   float radius() const { return ball_.radius; }
 
@@ -66,11 +78,19 @@ class Framing {
   Shot closeUp(std::size_t place, float radius) const;
 
  private:
+  /// From a figure's frame to the model's.
+  Pose poseOf(std::size_t figure) const { return figure == 0 ? Pose(Pose::Identity()) : overlap_.pose; }
+  /// How far a figure reaches from the middle of the overlap, in the overlap's radius.
+  float reachOf(std::size_t figure) const;
+  void isolate(std::size_t figure);
+  void findWhatIsSeen();
   /// 1 for each place within `radius` of this one, and 0 for the others.
   Eigen::VectorXf around(std::size_t place, float radius) const;
   /// For each turn, how well it shows the place and those `near` it.
   Eigen::VectorXf worthOfTurns(std::size_t place, const Eigen::VectorXf& near) const;
-  Pose poseAt(std::size_t place) const;
+  /// For a deformed query, the pose that lays the places within `radius` on their counterparts, and the gap that is
+  /// left.
+  std::pair<Pose, float> fitAround(std::size_t place, float radius) const;
 
   Figures figures_;
   Overlap overlap_;
@@ -79,7 +99,7 @@ class Framing {
   /// By turn and place: from 0 if it is hidden on either shape to 1 if it faces the eye.
   Eigen::MatrixXf seen_;
   std::array<bool, 2> framed_whole_{};
-  bool shows_wholes_ = true;
+  bool leaves_out_ = false;
 };
 
 }  // namespace pcl_copydetect::reports

@@ -17,8 +17,8 @@ Html markOn(const Picture& picture, const Camera& camera, const View& view, cons
   const float radius = mark.ball.radius * scaleOf(view);
   if (pixel == camera.size() || (!mark.always && at.z() > picture.depths[pixel] + 0.08F)) return {};
   const Html place = html("left:{:.0f}%;top:{:.0f}%", 50 + 50 * at.x() / kAspect, 50 + 50 * at.y());
-  // A ring around most of the picture points at nothing.
-  if (radius == 0 || radius > 0.6F) return html(R"(<span class="pin" style="{}">{}</span>)", place, mark.label);
+
+  if (radius == 0) return html(R"(<span class="pin" style="{}">{}</span>)", place, mark.label);
   return html(R"(<span class="ring" style="{};width:{:.0f}%"><span class="pin">{}</span></span>)", place,
               std::max(5.0F, 115 * radius / kAspect), mark.label);
 }
@@ -46,7 +46,7 @@ void Strip::add(const Framing& framing, const std::array<ColourField, 2>& colour
   }
 }
 
-Html galleryOf(const std::vector<Strip>& strips) {
+std::vector<Html> galleryOf(const std::vector<Strip>& strips) {
   std::vector<std::vector<Html>> pictures(strips.size());
   parallelFor(strips.size(), [&](std::size_t i) {
     pictures[i].resize(strips[i].panels.size());
@@ -54,17 +54,17 @@ Html galleryOf(const std::vector<Strip>& strips) {
       pictures[i][k] = drawn(strips[i].panels[k], kFormats.at(strips[i].layout).height);
     });
   });
-  Html gallery;
+  std::vector<Html> gallery(strips.size());
   for (std::size_t i = 0; i < strips.size(); ++i) {
     const Strip& strip = strips[i];
     if (strip.panels.empty()) continue;
-    gallery += html(R"(<section class="strip">)");
-    if (!strip.heading.empty()) gallery += html("<h3>{}</h3>", strip.heading);
-    gallery += html(R"(<div class="{}">)", kFormats.at(strip.layout).style);
-    for (const Html& picture : pictures[i]) gallery += picture;
-    gallery += html("</div>");
-    if (!strip.remark.markup.empty()) gallery += html(R"(<div class="remark">{}</div>)", strip.remark);
-    gallery += html("</section>\n");
+    gallery[i] += html(R"(<section class="strip">)");
+    if (!strip.heading.empty()) gallery[i] += html("<h3>{}</h3>", strip.heading);
+    gallery[i] += html(R"(<div class="{}">)", kFormats.at(strip.layout).style);
+    for (const Html& picture : pictures[i]) gallery[i] += picture;
+    gallery[i] += html("</div>");
+    if (!strip.remark.markup.empty()) gallery[i] += html(R"(<div class="remark">{}</div>)", strip.remark);
+    gallery[i] += html("</section>\n");
   }
   return gallery;
 }

@@ -40,8 +40,8 @@ struct Strip {
            const std::array<std::string, 2>& captions, bool with_triangles = false);
 };
 
-/// Draws all their panels, on all threads.
-Html galleryOf(const std::vector<Strip>& strips);
+/// Draws all their panels, on all threads, and gives the markup of each strip.
+std::vector<Html> galleryOf(const std::vector<Strip>& strips);
 
 /// A square of a colour, and what it stands for.
 Html keyOf(const Colour& colour, std::string_view meaning);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <ranges>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -21,6 +23,10 @@ struct Html {
 std::string inMarkup(std::string_view text);
 inline const std::string& inMarkup(const Html& part) {
   return part.markup;
+}
+/// The parts, one after another.
+inline std::string inMarkup(std::span<const Html> parts) {
+  return parts | std::views::transform(&Html::markup) | std::views::join | std::ranges::to<std::string>();
 }
 template <typename Number>
   requires std::is_arithmetic_v<Number>

@@ -16,8 +16,9 @@ constexpr float kCloseUpRadius = 0.3F;
 
 /// One of a finding's two shapes, ready to be drawn.
 struct Subject {
-  Subject(const Geometry& geometry, const Exhibit& exhibit, std::string role_given, std::size_t samples)
-      : shape(cleaned(geometry), samples),
+  Subject(Geometry geometry, const Exhibit& exhibit, std::string role_given, Effort effort_given)
+      : shape(cleaned(std::move(geometry)), effort_given == Effort::kAllSides ? Shape::kSamples : Shape::kSamples / 8),
+        effort(effort_given),
         figure(std::make_shared<Figure>(figureOf(shape))),
         up(upOf(shape, exhibit.name)),
         role(std::move(role_given)),
@@ -25,11 +26,14 @@ struct Subject {
 
   /// All of it, as it lies in its file.
   Panel whole(ColourField colours, const Points& places) const {
-    return {
-        .figure = figure, .colours = std::move(colours), .view = viewOfWhole(*figure, up, places), .caption = caption};
+    return {.figure = figure,
+            .colours = std::move(colours),
+            .view = viewOfWhole(*figure, up, places, effort),
+            .caption = caption};
   }
 
   Described shape;
+  Effort effort;
   std::shared_ptr<const Figure> figure;
   Eigen::Vector3f up;
   std::string role, caption;
@@ -61,7 +65,7 @@ class Layout {
       : model_(model), query_(query), shared_(shared), match_(match) {}
 
   Framing framingOf(std::size_t region) const {
-    return {{model_.figure, query_.figure}, shared_.regions()[region], model_.up};
+    return {{model_.figure, query_.figure}, shared_.regions()[region], {.up = model_.up, .effort = model_.effort}};
   }
 
   std::vector<Strip> inBrief(const Framing& largest) const {
@@ -79,8 +83,9 @@ class Layout {
     const std::array<ColourField, 2> colours = shared_.colours(0);
     const std::vector<Shot> sides = largest.sides(4);
 
-    Strip first{.heading = subject + ", in one pose and at one size", .remark = needs_wholes ? Html() : legend()};
-    first.remark += howItIsDrawn(needs_wholes);
+    Strip first{.heading = subject + (largest.overlap().deformed ? ", at one size" : ", in one pose and at one size"),
+                .remark = needs_wholes ? Html() : legend()};
+    first.remark += howItIsDrawn(largest);
     first.add(largest, colours, sides[0], {model_.caption, query_.caption});
     Strip others{.layout = Strip::kColumns, .heading = subject + ", from other sides"};
     for (std::size_t i = 1; i < sides.size(); ++i) others.add(largest, colours, sides[i], captions(""));
@@ -115,15 +120,16 @@ class Layout {
     for (std::size_t i = 0; i < std::min(count, kMostRegionsDrawn); ++i)
       keys += keyOf(colourOfRegion(i), count > 1 ? fmt::format("Region {}", i + 1) : "Shared");
     return html("{}{}Shared means within {:.2g} of the other surface, in the units of {}. ", keys,
-                keyOf(kPlain, "Not shared"), shared_.tolerance(), match_ != nullptr ? "A" : "the model");
+                keyOf(kPlain, match_ != nullptr ? "Not shared" : "Not shared, or not scanned"), shared_.tolerance(),
+                match_ != nullptr ? "A" : "the model");
   }
 
-  Html howItIsDrawn(bool is_part) const {
-    const bool mirrored = isMirrored(shared_.regions()[0].pose);
+  Html howItIsDrawn(const Framing& framing) const {
+    const bool mirrored = isMirrored(framing.overlap().pose);
     const bool unstretched = match_ != nullptr && !match_->deformed && !match_->stretch.isOnes();
     return html("{} is drawn {}{}turned and resized to match.{}", match_ != nullptr ? "B" : "The scan",
                 mirrored ? "mirrored, " : "", unstretched ? "unstretched, " : "",
-                is_part ? " Loose pieces that lie elsewhere are left out." : "");
+                framing.leavesOut() ? " Other loose pieces are left out." : "");
   }
 
   Strip wholes() const {
@@ -142,8 +148,9 @@ class Layout {
       }
       const bool is_model = side == &Counterpart::on_model;
       Panel& panel = strip.panels.emplace_back((is_model ? model_ : query_).whole(colours[is_model ? 0 : 1], places));
-      // A lone region that fills much of the picture speaks for itself.
-      if (marks.size() > 1 || marks[0].ball.radius * scaleOf(panel.view) < 0.5F) panel.marks = std::move(marks);
+      // A region that fills much of the picture is told by its colour.
+      std::erase_if(marks, [&](const Mark& mark) { return mark.ball.radius * scaleOf(panel.view) > 0.3F; });
+      panel.marks = std::move(marks);
     }
     return strip;
   }
@@ -165,6 +172,7 @@ class Layout {
     const std::array<ColourField, 2> colours = shared_.colours(region);
     Strip strip{.layout = Strip::kColumns,
                 .heading = fmt::format("Region {}, in one pose and at one size", region + 1)};
+    strip.remark = howItIsDrawn(framing);
     for (const Shot& side : framing.sides(2)) strip.add(framing, colours, side, captions(""));
     for (const std::size_t place : framing.detailedPlaces(1, kCloseUpRadius * framing.radius()))
       addCloseUp(strip, framing, colours, place, ", close-up", true);
@@ -178,29 +186,30 @@ class Layout {
 };
 
 /// Each by itself, when nothing is shared.
-Html apart(const std::optional<Subject>& model, const Subject& query, const IllustrationOptions& options) {
+std::vector<Html> apart(const std::optional<Subject>& model, const Subject& query, const IllustrationOptions& options) {
   Strip strip{.layout = options.in_full ? Strip::kLarge : Strip::kSmall};
   if (model) strip.panels.push_back(model->whole(plain, {}));
   strip.panels.push_back(query.whole(plain, {}));
-  Html pictures = galleryOf({strip});
+  std::vector<Html> pictures = galleryOf({strip});
   if (model && options.embedded > 0) {
-    pictures += viewerOf({{{model->shape, plain, strip.panels[0].view, model->role},
-                           {query.shape, plain, strip.panels[1].view, query.role}}},
-                         options.embedded);
+    pictures.back() += viewerOf({{{model->shape, plain, strip.panels[0].view, model->role},
+                                  {query.shape, plain, strip.panels[1].view, query.role}}},
+                                options.embedded);
   }
   return pictures;
 }
 
 void draw(const ReportItem& item, const IllustrationOptions& options, Illustration& result) {
   const bool is_scan = std::holds_alternative<Candidate>(item.finding);
-  const std::size_t samples = options.in_full ? Shape::kSamples : Shape::kSamples / 8;
+
   std::optional<Subject> model, query;
   parallelFor(item.model.load ? 2 : 1, [&](std::size_t i) {
-    const Geometry geometry = (i == 0 ? item.query : item.model).load();
+    Geometry geometry = (i == 0 ? item.query : item.model).load();
     Exhibit& exhibit = i == 0 ? result.query : result.model;
     exhibit.describe(geometry);
     const char* role = i == 0 ? (is_scan ? "Scan" : item.model.load ? "B" : "File") : is_scan ? "Model" : "A";
-    (i == 0 ? query : model).emplace(geometry, exhibit, role, samples);
+    (i == 0 ? query : model)
+        .emplace(std::move(geometry), exhibit, role, options.in_full ? Effort::kAllSides : Effort::kFewSides);
   });
   const std::optional<SharedSurface> shared = model ? sharedSurfaceOf(item, model->shape, query->shape) : std::nullopt;
   if (!shared || shared->regions()[0].places.empty()) {
@@ -222,7 +231,7 @@ void draw(const ReportItem& item, const IllustrationOptions& options, Illustrati
   if (options.embedded == 0) return;
   const auto [on_model, on_query] = shared->colours();
   const Shot shot = largest.sides(1)[0];
-  result.pictures +=
+  result.pictures.front() +=
       viewerOf({{{model->shape, on_model, shot.model, model->role}, {query->shape, on_query, shot.query, query->role}}},
                options.embedded);
 }
@@ -235,7 +244,7 @@ Illustration illustrate(const ReportItem& item, const IllustrationOptions& optio
     draw(item, options, result);
   } catch (const Error&) {
     // Its message would name folders.
-    result.pictures = {};
+    result.pictures.clear();
   }
   return result;
 }

@@ -23,8 +23,8 @@ struct Meshing {
 /// What a report takes from a finding's shapes.
 struct Illustration {
   Exhibit model, query;
-  /// Empty if a shape could not be read.
-  Html pictures{};
+  /// Strips of them, the most telling first. Empty if a shape could not be read.
+  std::vector<Html> pictures{};
   std::optional<Meshing> meshing{};
 };
 

@@ -46,7 +46,7 @@ class Legend {
       }
     }
     for (const double tick : ticks) labels += html("<span>{:+.3g}</span>", tick);
-    return html(R"(<div class="scale">Missing material<div><div>{}</div><div>{}</div></div>excess material {}</div>)",
+    return html(R"(<div class="scale">Missing material<div><div>{}</div><div>{}</div></div>Excess material {}</div>)",
                 swatches, labels, keyOf(kPlain, "Not seen"));
   }
 
@@ -102,7 +102,7 @@ Html picturesOf(const Geometry& model, const Geometry& scan, const std::array<Ex
                            coloursOf(scan_shape.frame().inward(measured.points), inspection, legend)};
   const Framing framing(
       {std::make_shared<Figure>(figureOf(model_shape)), std::make_shared<Figure>(figureOf(scan_shape))},
-      overlapOf(model_shape, scan_shape, inspection), upOf(model_shape, files[0].name));
+      overlapOf(model_shape, scan_shape, inspection), {.up = upOf(model_shape, files[0].name), .isolate = false});
   const std::vector<Shot> sides = framing.sides(4);
 
   Strip first{.heading = "Deviations, in the model's units", .remark = legend.asHtml()};
@@ -122,7 +122,7 @@ Html picturesOf(const Geometry& model, const Geometry& scan, const std::array<Ex
     }
   }
   if (close_ups.panels.size() == 2) close_ups.layout = Strip::kLarge;
-  Html pictures = galleryOf({first, close_ups, others});
+  Html pictures = html("{}", galleryOf({first, close_ups, others}));
   if (embed_meshes) {
     pictures += viewerOf(
         {{{model_shape, colours[0], sides[0].model, "Model"}, {scan_shape, colours[1], sides[0].query, "Scan"}}},

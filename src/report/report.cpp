@@ -54,19 +54,20 @@ Html badgeOf(const Wording& words) {
   return html(R"(<span class="badge {}">{}</span>)", words.tone, words.badge);
 }
 
-Html picturesOf(const Illustration& shown) {
-  return shown.pictures.markup.empty()
+Html firstPicturesOf(const Illustration& shown) {
+  return shown.pictures.empty()
              ? html(R"(<p class="warning">There are no pictures: a file could not be read again for this report.</p>)")
-             : shown.pictures;
+             : shown.pictures[0];
 }
 
 Html inFull(std::size_t number, const Html& place, const Wording& words, const Illustration& shown) {
-  return html(R"(<article class="full" id="f{}">{}<h2>{} <span>{}</span></h2><p class="summary">{}</p><dl>{}{}</dl>
-<h3>The files</h3><dl>{}</dl>
+  return html(R"(<article class="full" id="f{}">{}<h2>{} <span>{}</span></h2><p class="summary">{}</p>
+{}<dl class="answers">{}{}</dl>
+<section class="strip"><h3>The files</h3><dl>{}</dl></section>
 {}{}</article>
 )",
-              number, place, badgeOf(words), words.headline, words.summary, words.answers,
-              row("What is not shown?", words.limits), words.files, picturesOf(shown),
+              number, place, badgeOf(words), words.headline, words.summary, firstPicturesOf(shown), words.answers,
+              row("What is not shown?", words.limits), words.files, std::span(shown.pictures) | std::views::drop(1),
               words.measures.markup.empty()
                   ? Html()
                   : html(R"(<section class="strip"><h3>What was measured</h3><dl>{}</dl></section>)", words.measures));
@@ -75,13 +76,14 @@ Html inFull(std::size_t number, const Html& place, const Wording& words, const I
 Html inBrief(std::size_t number, const Wording& words, const Illustration& shown) {
   return html(R"(<article class="brief" id="f{0}">{1}<div><h4>{0}. {2} {3}</h4><p>{4}</p><dl>{5}</dl></div></article>)"
               "\n",
-              number, picturesOf(shown), badgeOf(words), words.headline, words.summary, words.files);
+              number, firstPicturesOf(shown), badgeOf(words), words.headline, words.summary, words.files);
 }
 
 Html bodyOf(const std::vector<ReportItem>& items, const std::vector<std::optional<Illustration>>& illustrations,
             const std::vector<bool>& in_full) {
   if (items.empty()) return html("<h2>Nothing was found</h2>");
-  const bool is_list = items.size() > 1, any_in_full = std::ranges::contains(in_full, true);
+  const bool is_list = items.size() > 1;
+  const auto count_in_full = std::ranges::count(in_full, true);
   Html contents, findings;
   for (std::size_t i = 0; i < items.size(); ++i) {
     const Wording words = wordingOf(items[i], *illustrations[i], in_full[i]);
@@ -96,8 +98,8 @@ Html bodyOf(const std::vector<ReportItem>& items, const std::vector<std::optiona
       findings += inBrief(i + 1, words, *illustrations[i]);
     }
   }
-  if (!is_list) return findings;
-  if (any_in_full) {
+  if (count_in_full == 1) return findings;
+  if (count_in_full > 1) {
     return html("<nav><h3>The main findings, of {} in all</h3><ol>{}</ol></nav>\n{}", items.size(), contents, findings);
   }
   const Html how_to_read =

@@ -32,7 +32,7 @@ class Lighting {
       : figure_(figure),
         turn_(view.linear()),
         camera_(cameraOf(kSamples * options.height)),
-        with_triangles_(options.with_triangles && !figure.of_points),
+        with_triangles_(options.with_triangles && !figure.isOfPoints()),
         image_(render(figure.mesh, view, camera_)),
         above_(camera_.width) {}
 
@@ -66,11 +66,11 @@ class Lighting {
     const auto& [a, b, c] = figure_.mesh.triangles[triangle];
     const Eigen::Vector3f across = (turn_ * (vertices[b] - vertices[a])).cross(turn_ * (vertices[c] - vertices[a]));
     const Eigen::Vector3f normal = facingSensor(across.normalized(), Eigen::Vector3f::UnitZ());
-    const Eigen::Vector3f key(-0.48F, -0.6F, -0.64F), fill(0.7F, 0.14F, -0.7F);
+    const Eigen::Vector3f key(-0.48F, -0.6F, -0.64F), fill(0.5F, 0.5F, -0.7F);
     const float samples = std::abs(across.z()) / (2 * camera_.pixel * camera_.pixel);
     return {.triangle = triangle,
             .normal = normal,
-            .light = 0.4F + 0.62F * std::max(0.0F, normal.dot(key)) + 0.2F * std::max(0.0F, normal.dot(fill)),
+            .light = 0.42F + 0.6F * std::max(0.0F, normal.dot(key)) + 0.26F * std::max(0.0F, normal.dot(fill)),
             .rise = camera_.pixel / std::max(0.02F, -normal.z()),
             .room = std::min(1.0F, samples / 80)};
   }
@@ -79,11 +79,11 @@ class Lighting {
     constexpr float kOutline = 0.6F, kCrease = 0.35F, kEdge = 0.55F;
     if (face.triangle == other.triangle || face.triangle == kEmpty) return 0;
     // A cloud's discs overlap like scales, which is no step in its surface.
-    const float least_step = figure_.of_points ? 0.1F : 2 * (face.rise + other.rise);
+    const float least_step = figure_.isOfPoints() ? 0.1F : 2 * (face.rise + other.rise);
     if (std::abs(image_.depths[at] - image_.depths[other_at]) > least_step) return kOutline;
     const float room = std::max(face.room, other.room);
     if (with_triangles_) return kEdge * room;
-    return !figure_.of_points && face.normal.dot(other.normal) < 0.7F ? kCrease * room : 0;
+    return !figure_.isOfPoints() && face.normal.dot(other.normal) < 0.7F ? kCrease * room : 0;
   }
 
   const Figure& figure_;

@@ -68,7 +68,10 @@ ColourField coloursByPlace(const Overlap& overlap, Eigen::Vector3f Counterpart::
       sum += std::pow(1 - landmark.distance2 / reach2, 4.0F) * places[landmark.index].on_model.homogeneous().eval();
     if (!(sum.w() > 0)) return kPlain;
     // Waves along the three axes, short enough to tell one leg from the next.
-    return 165 + 80 * (sum.hnormalized().array() * Colour(2.2F, 3.5F, 5) + Colour(0, 2, 4)).sin();
+    const Colour waves = (sum.hnormalized().array() * Colour(2.2F, 3.5F, 5) + Colour(0, 2, 4)).sin();
+    // They are kept saturated, since grey means no counterpart.
+    const Colour hue = waves - waves.mean();
+    return 170 + 20 * waves.mean() + 65 * hue / std::max(0.1F, hue.abs().maxCoeff());
   };
 }
 
@@ -84,7 +87,7 @@ std::optional<std::array<Eigen::Vector3f, 3>> triangleAt(const Shape& mesh, cons
 Colour colourOfRegion(std::size_t region) {
   // After Okabe and Ito.
   const std::array<Colour, 6> colours{
-      {{30, 178, 150}, {240, 165, 30}, {86, 170, 235}, {215, 125, 175}, {232, 220, 80}, {220, 100, 40}}};
+      {{62, 192, 168}, {240, 165, 30}, {86, 170, 235}, {215, 125, 175}, {232, 220, 80}, {220, 100, 40}}};
   return colours[region % colours.size()];
 }
 

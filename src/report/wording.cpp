@@ -17,9 +17,9 @@ constexpr std::string_view kLimitsOfScan =
     "A scan shows only the side that faced the sensor. Nothing is known of the rest, or of who made the object.";
 /// The calibration in docs/figures.md.
 constexpr std::string_view kWorthOfChance =
-    "Tests bear out the program's estimates only down to about 1 pair in 1,000, so rely on no longer odds. A search "
-    "of many models gives luck as many tries. Unrelated designers may also use one stock part, template or standard "
-    "drawing, which is no luck and is not counted.";
+    "Tests confirm such estimates only down to about 1 pair in 1,000, so that is the figure to rely on. It holds for "
+    "each pair, and a search tries many. It does not count designers who both use one stock part, template or standard "
+    "drawing.";
 
 std::string howOften(double chance) {
   if (chance > 0.5) return "often";
@@ -52,7 +52,7 @@ std::array<std::string, 2> onTriangles(const Match& match, const Meshing& meshin
       "same ones, unless it is very plain.";
   const float share = meshing.same_triangles.value_or(0);
   const std::string measured = fmt::format(
-      "At {:.0f}% of the places checked on the shared surface, both files have one triangle, corner for corner.",
+      "At {:.0f}% of the places checked on the shared surface, both files have the same triangle, corner for corner.",
       100 * share);
   if (share >= 0.8F) return {"The very triangles are shared.", fmt::format("{} {}", measured, kWhyItMatters)};
   if (meshing.same_connectivity) {
@@ -86,12 +86,17 @@ Html headlineOf(const Match& match, const Html& a, const Html& b) {
   return html("{} and {} have a distinctive part in common", a, b);
 }
 
-Html summaryOf(const Match& match) {
+std::string listed(const std::vector<std::string>& words) {
+  if (words.size() < 2) return words.empty() ? "" : words[0];
+  return fmt::format("{} and {}", fmt::join(words.begin(), words.end() - 1, ", "), words.back());
+}
+
+Html summaryOf(const Match& match, const Html& a, const Html& b) {
   if (match.identical_files) return html("They are the same, byte for byte.");
   if (match.verdict == Verdict::kDifferent) return html("They share no more than unrelated models can.");
   if (match.verdict == Verdict::kInconclusive) return html("The reason: {}.", match.reason);
-  return html("{} of the surface of A and {} of that of B coincide{}{}.", percent(match.model_coverage),
-              percent(match.query_coverage),
+  return html("{} of the surface of {} and {} of that of {} coincide{}{}.", percent(match.model_coverage), a,
+              percent(match.query_coverage), b,
               match.regions.size() > 1 ? fmt::format(", in {} regions", match.regions.size()) : "",
               match.deformed ? ", once the deformation is allowed for" : "");
 }
@@ -99,9 +104,9 @@ Html summaryOf(const Match& match) {
 Html measuresOf(const Match& match) {
   Html rows = row("The program's verdict", toString(match.verdict));
   if (match.verdict == Verdict::kDifferent || match.identical_files) return rows;
-  rows +=
-      row("Gap where they coincide", fmt::format("typically {:.3f}% of the smaller shape's radius, and at most {:.2f}%",
-                                                 100 * match.residual, 100 * match.tolerance));
+  rows += row("Gap where they coincide",
+              fmt::format("typically up to {:.2g}% of the smaller shape's radius, and at most {:.2f}%",
+                          100 * std::max(match.residual, 1e-5), 100 * match.tolerance));
   rows += row("Size of B against A", fmt::format("{:.3g} : 1{}", match.scale, match.mirrored ? ", mirrored" : ""));
   if (!match.stretch.isOnes())
     rows += row("Stretch along the axes", fmt::format("{:.3g}", fmt::join(match.stretch, " × ")));
@@ -126,20 +131,23 @@ Wording wordingOf(const Match& match, const Illustration& shown, bool in_full) {
   Wording words{.badge = kBadges.at(std::to_underlying(match.verdict)),
                 .tone = toString(match.verdict),
                 .headline = headlineOf(match, nameOf(shown.model), nameOf(shown.query)),
-                .summary = summaryOf(match),
+                .summary = in_full
+                               ? summaryOf(match, html("{} (A)", shown.model.name), html("{} (B)", shown.query.name))
+                               : summaryOf(match, html("A"), html("B")),
                 .measures = measuresOf(match),
                 .files = html("{}{}", rowsOf("File A", shown.model), rowsOf("File B", shown.query)),
                 .limits = match.verdict == Verdict::kDifferent ? kLimitsOfNoMatch : kLimitsOfMatch};
-  const std::string changes = fmt::format("{}", fmt::join(changesIn(match), ", "));
+  const std::string changes = listed(changesIn(match));
   if (match.flagged() && !match.identical_files) {
     if (shown.meshing) {
       const auto [gist, reasons] = onTriangles(match, *shown.meshing);
       words.answers += row("Same triangles, or only the shape?", html("<strong>{}</strong> {}", gist, reasons));
       if (!in_full) words.summary += html(" {}", gist);
     }
-    words.answers += row("How do they differ?", html("B is as if A had been {}. That describes the difference, and not which was "
-                                                     "made from which.",
-                                                     changes));
+    words.answers +=
+        row("How do they differ?", html("B is as if A had been {}. That describes the difference, and not which was "
+                                        "made from which.",
+                                        changes));
     if (!in_full) words.summary += html(" B is as if A had been {}.", changes);
   }
   words.answers += row("Could it be a coincidence?", onCoincidence(match));
@@ -150,14 +158,14 @@ Wording wordingOf(const Match& match, const Illustration& shown, bool in_full) {
 }
 
 Wording wordingOf(const Candidate& candidate, const Illustration& shown) {
-  Wording words{.badge = candidate.verified ? "verified" : "similar",
+  Wording words{.badge = candidate.verified ? "verified" : "unconfirmed",
                 .tone = candidate.verified ? "verified" : "",
-                .headline = html("{} {} {}", nameOf(shown.query), candidate.verified ? "shows" : "resembles",
-                                 nameOf(shown.model)),
+                .headline = html("{} {} {}", nameOf(shown.query),
+                                 candidate.verified ? "shows" : "is not confirmed to show", nameOf(shown.model)),
                 .files = html("{}{}", rowsOf("Model", shown.model), rowsOf("Scan", shown.query)),
                 .limits = kLimitsOfScan};
   if (candidate.pose) words.summary = html("{} of the scan lies on the model. ", percent(candidate.pose->explained));
-  if (!candidate.verified) words.summary += html("The scan is not shown to be of this very model. ");
+  if (!candidate.verified) words.summary += html("The model is only among the nearest in the catalogue. ");
   if (!candidate.indistinguishable.empty()) {
     const auto names =
         candidate.indistinguishable | std::views::transform(unlessAbsolute) | std::ranges::to<std::vector>();
