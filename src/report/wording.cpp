@@ -49,7 +49,7 @@ std::array<std::string, 2> onTriangles(const Match& match, const Meshing& meshin
   }
   constexpr std::string_view kWhyItMatters =
       "A surface can be cut into triangles in countless ways, so two people who model it apart do not arrive at the "
-      "same ones, unless it is very plain.";
+      "same ones, unless it is very plain or one program has meshed the same CAD design for both.";
   const float share = meshing.same_triangles.value_or(0);
   const std::string measured = fmt::format(
       "At {:.0f}% of the places checked on the shared surface, both files have the same triangle, corner for corner.",
