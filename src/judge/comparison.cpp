@@ -171,7 +171,7 @@ class Proposer {
   const Assembly& query_;
 };
 
-Finding compareSurfaces(const Assembly& model, const Assembly& query, Effort effort) {
+Finding compareSurfaces(const Assembly& model, const Assembly& query, Effort effort, Kinship kinship) {
   prepareSideBySide(model, query);
   const bool exchanged = rankOf(model.whole()) < rankOf(query.whole());
   Proposer proposer(exchanged ? query : model, exchanged ? model : query);
@@ -193,7 +193,7 @@ Finding compareSurfaces(const Assembly& model, const Assembly& query, Effort eff
   }
   proposer.withoutMirror();
   const Regions& regions = proposer.regions;
-  if (!proposer.done() && reaches(Effort::kEverything)) {
+  if (kinship == Kinship::kAlsoDeformed && !proposer.done() && reaches(Effort::kEverything)) {
     if (auto region = deformedRegion(exchanged ? query : model, exchanged ? model : query, regions)) {
       for (const SharedRegion& rigid : regions.chosen()) region->bits = std::max(region->bits, rigid.bits);
       return judgeDeformed(model, query, *region, exchanged);
@@ -206,14 +206,14 @@ Finding compareSurfaces(const Assembly& model, const Assembly& query, Effort eff
 
 }  // namespace
 
-Finding compare(const Assembly& model, const Assembly& query, Effort effort) {
+Finding compare(const Assembly& model, const Assembly& query, Effort effort, Kinship kinship) {
   if (model.origin().isSameFileAs(query.origin())) return identicalFiles();
-  Finding best = compareSurfaces(model, query, effort);
+  Finding best = compareSurfaces(model, query, effort, kinship);
   // A scene's cloud is a surface of its own, and never all of its file.
   for (const Assembly* ours : {&model, model.loose()}) {
     for (const Assembly* theirs : {&query, query.loose()}) {
       if (best.flagged() || ours == nullptr || theirs == nullptr || (ours == &model && theirs == &query)) continue;
-      if (Finding other = compareSurfaces(*ours, *theirs, effort); other.flagged())
+      if (Finding other = compareSurfaces(*ours, *theirs, effort, kinship); other.flagged())
         best = withinScenes(std::move(other), ours != &model, theirs != &query);
     }
   }

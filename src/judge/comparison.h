@@ -15,10 +15,11 @@ enum class Effort {
   kEverything,
 };
 
-/// Proposes hypotheses, the cheapest first, until the two are explained, and judges the regions that they give.
-Finding compare(const Assembly& model, const Assembly& query, Effort effort = Effort::kEverything);
-
 enum class Kinship { kRigid, kAlsoDeformed };
+
+/// Proposes hypotheses, the cheapest first, until the two are explained, and judges the regions that they give.
+Finding compare(const Assembly& model, const Assembly& query, Effort effort = Effort::kEverything,
+                Kinship kinship = Kinship::kAlsoDeformed);
 
 /// Whether the pairs of a catalogue's keypoints and those of `view`, a view of the query, lead to a shared region.
 bool leadsToRegion(const Assembly& model, const Assembly& query, const Described& view, const Vote& vote,
