@@ -32,19 +32,23 @@ Level levelNamed(std::string_view name);
 struct GroupMember {
   /// Its path as it was found, or the shape's name.
   std::string file;
+  /// Its absolute path. Empty for a shape in memory.
+  std::string path{};
   /// In bytes. 0 for a shape in memory.
   std::uint64_t size = 0;
   /// When the file, or the archive that holds it, last changed. Nothing for a shape in memory.
   std::optional<std::chrono::sys_seconds> modified{};
-  /// As in Geometry. Empty for a shape in memory.
+  /// As in Geometry. For a shape in memory, of its points and triangles.
   std::string sha256{};
   /// It is of the set `against`.
   bool against = false;
   /// Members of a group have the same number, from 1, if they are `geometry` or `bytes` to each other.
   std::size_t geometry_set = 0;
+  /// From its coordinates to those of the first member with that number.
+  Eigen::Affine3d placement = Eigen::Affine3d::Identity();
   /// Whether the plan keeps it.
   bool keep = true;
-  /// If not, the member that is kept in its place.
+  /// If not, the `file` of the member that is kept in its place.
   std::string replaced_by{};
   /// Why it is kept or not, in words.
   std::string reason{};
@@ -56,7 +60,8 @@ struct DuplicateMatch : Match {
 };
 
 struct DuplicateGroup {
-  /// At least two. The first is the one most like the others, and not necessarily the original.
+  /// At least two, in the order of their `geometry_set`. The first is the one most like the others, and not
+  /// necessarily the original.
   std::vector<GroupMember> members;
   /// Of each further member against the first: `matches[i]` is that of `members[i + 1]`.
   std::vector<DuplicateMatch> matches;
@@ -99,6 +104,9 @@ using ShapeDedupOptions = BasicDedupOptions<NamedShape>;
 
 /// Groups the duplicates among files, and all that is in folders and archives. Nothing is changed or deleted.
 std::vector<DuplicateGroup> dedup(const std::vector<std::string>& paths, const DedupOptions& options = {});
+inline std::vector<DuplicateGroup> dedup(std::initializer_list<std::string> paths, const DedupOptions& options = {}) {
+  return dedup(std::vector(paths), options);
+}
 
 /// The same for shapes in memory. The level kBytes then means identical points and triangles, in the same order.
 std::vector<DuplicateGroup> dedup(const std::vector<NamedShape>& shapes, const ShapeDedupOptions& options = {});

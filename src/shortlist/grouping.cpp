@@ -1,5 +1,6 @@
 #include "shortlist/grouping.h"
 
+#include <boost/pending/disjoint_sets.hpp>
 #include <map>
 #include <numeric>
 #include <set>
@@ -27,9 +28,27 @@ class Grouping {
       for (Index i = 0; i < items_.size(); ++i) {
         if (isCentre(i) && (items_[i].sought || round > 0)) among.push_back(i);
       }
-      judgeNew(likelyPairs(items_, active, among, std::size_t{4} << std::min<std::size_t>(round, 12)));
+      std::vector<ItemPair> skipped =
+          judgeByRank(likelyPairs(items_, active, among, std::size_t{4} << std::min<std::size_t>(round, 12)));
       active = merge();
+      // What is left belongs to families that have not become one group after all.
+      std::erase_if(skipped, [&](const ItemPair& pair) { return !isCentre(pair.first) || !isCentre(pair.second); });
+      if (skipped.empty()) continue;
+      judgeNew(std::move(skipped));
+      active.append_range(merge());
+      std::erase_if(active, [&](Index i) { return !isCentre(i); });
     }
+    return centres();
+  }
+
+  std::vector<Index> run(const std::vector<ItemPair>& pairs) {
+    judgeNew(pairs);
+    merge();
+    return centres();
+  }
+
+ private:
+  std::vector<Index> centres() const {
     std::vector<Index> centres(items_.size());
     for (Index centre = 0; centre < items_.size(); ++centre) {
       for (const Index member : members_[centre]) centres[member] = centre;
@@ -37,7 +56,6 @@ class Grouping {
     return centres;
   }
 
- private:
   bool isCentre(Index i) const { return !members_[i].empty(); }
 
   void judgeNew(std::vector<ItemPair> pairs) {
@@ -48,6 +66,29 @@ class Grouping {
     for (std::size_t i = 0; i < pairs.size(); ++i) {
       if (scores[i] > 0) links_[pairs[i].first][pairs[i].second] = links_[pairs[i].second][pairs[i].first] = scores[i];
     }
+  }
+
+  /// In a large family each member is judged against the centre anyway, so it needs no more links than hold it
+  /// together. Returns the pairs that are skipped for that.
+  std::vector<ItemPair> judgeByRank(const std::vector<std::vector<ItemPair>>& ranks) {
+    constexpr std::size_t kLargeFamily = 12;
+    boost::disjoint_sets_with_storage<> families(items_.size());
+    std::vector<ItemPair> skipped;
+    for (const std::vector<ItemPair>& pairs : ranks) {
+      if (pairs.empty()) continue;
+      std::vector<std::size_t> sizes(items_.size());
+      for (Index i = 0; i < items_.size(); ++i) ++sizes[families.find_set(i)];
+      std::vector<ItemPair> due;
+      for (const ItemPair& pair : pairs) {
+        const std::size_t own = families.find_set(pair.first);
+        (own == families.find_set(pair.second) && sizes[own] >= kLargeFamily ? skipped : due).push_back(pair);
+      }
+      judgeNew(due);
+      for (const auto& [first, second] : due) {
+        if (links_[first].contains(second)) families.union_set(first, second);
+      }
+    }
+    return skipped;
   }
 
   /// The open centres that links lead to from `start`, the best first.
@@ -63,7 +104,8 @@ class Grouping {
     const auto merit = [&](Index i) {
       float total = 0;
       for (const auto& [other, score] : links_[i]) total += score;
-      return std::tuple(members_[i].size(), std::lround(20 * total), !items_[i].seeks, items_[i].detail, ~i);
+      return std::tuple(members_[i].size(), std::lround(20 * total), !items_[i].seeks, items_[i].files,
+                        items_[i].detail, ~i);
     };
     std::iter_swap(family.begin(), std::max_element(family.begin(), family.end(),
                                                     [&](Index a, Index b) { return merit(a) < merit(b); }));
@@ -114,6 +156,11 @@ class Grouping {
 
 std::vector<std::uint32_t> groupAroundCentres(const std::vector<GroupItem>& items, const PairJudge& judge) {
   return Grouping(items, judge).run();
+}
+
+std::vector<std::uint32_t> groupAroundCentres(const std::vector<GroupItem>& items, const std::vector<ItemPair>& pairs,
+                                              const PairJudge& judge) {
+  return Grouping(items, judge).run(pairs);
 }
 
 }  // namespace pcl_copydetect

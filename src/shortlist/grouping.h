@@ -14,4 +14,8 @@ using PairJudge = std::function<std::vector<float>(const std::vector<ItemPair>&)
 /// changes joins nothing.
 std::vector<std::uint32_t> groupAroundCentres(const std::vector<GroupItem>& items, const PairJudge& judge);
 
+/// The same from pairs that were found in another way.
+std::vector<std::uint32_t> groupAroundCentres(const std::vector<GroupItem>& items, const std::vector<ItemPair>& pairs,
+                                              const PairJudge& judge);
+
 }  // namespace pcl_copydetect

@@ -16,11 +16,10 @@ class ByDescriptor {
   ByDescriptor(const std::vector<GroupItem>& items, const std::vector<Index>& among, std::size_t form)
       : index_(descriptorsOf(items, among, form)), form_(form) {}
 
-  Partners find(const GroupItem& item, std::size_t count) const {
-    constexpr std::int32_t kFarthest2 = 6500;
+  Partners find(const GroupItem& item, std::size_t count, std::int32_t farthest2 = 6500) const {
     Partners partners;
     for (const DescriptorHit& hit : index_.nearest(item.descriptors[form_], count)) {
-      if (hit.distance2 < kFarthest2) partners.push_back(hit.label);
+      if (hit.distance2 < farthest2) partners.push_back(hit.label);
     }
     return partners;
   }
@@ -83,20 +82,38 @@ class ByFingerprint {
 
 }  // namespace
 
-std::vector<ItemPair> likelyPairs(const std::vector<GroupItem>& items, const std::vector<Index>& active,
-                                  const std::vector<Index>& among, std::size_t count) {
-  std::vector<ItemPair> pairs;
+std::vector<std::vector<ItemPair>> likelyPairs(const std::vector<GroupItem>& items, const std::vector<Index>& active,
+                                               const std::vector<Index>& among, std::size_t count) {
+  std::vector<std::vector<ItemPair>> pairs(count + 1);
   const auto pair_by = [&](const auto& index) {
     std::vector<Partners> partners(active.size());
     parallelFor(active.size(), [&](std::size_t i) { partners[i] = index.find(items[active[i]], count + 1); });
     for (std::size_t i = 0; i < active.size(); ++i) {
-      for (const Index other : partners[i]) pairs.emplace_back(std::minmax(active[i], other));
+      std::erase(partners[i], active[i]);
+      for (std::size_t rank = 0; rank < partners[i].size(); ++rank)
+        pairs[rank].emplace_back(std::minmax(active[i], partners[i][rank]));
     }
   };
   for (std::size_t form = 0; form < std::tuple_size_v<GlobalDescriptors>; ++form)
     pair_by(ByDescriptor(items, among, form));
   pair_by(ByFingerprint(items, among));
   return pairs;
+}
+
+std::vector<Index> lookAlikes(const std::vector<GroupItem>& items, const std::vector<Index>& among) {
+  // Other samples of one surface give a slightly different descriptor.
+  constexpr std::int32_t kResampled2 = 3 * kAlikeDescriptors2;
+  const ByDescriptor index(items, among, 0);
+  std::map<std::uint32_t, std::size_t> holders;
+  for (const Index i : among) ++holders[items[i].fingerprint.connectivity];
+  std::vector<Index> alike = among;
+  parallelFor(alike.size(), [&](std::size_t i) {
+    const GroupItem& item = items[alike[i]];
+    const bool shares_triangles = item.fingerprint.connectivity != 0 && holders.at(item.fingerprint.connectivity) > 1;
+    if (!shares_triangles && index.find(item, 2, kResampled2).size() < 2) alike[i] = UINT32_MAX;
+  });
+  std::erase(alike, UINT32_MAX);
+  return alike;
 }
 
 }  // namespace pcl_copydetect

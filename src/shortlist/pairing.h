@@ -8,8 +8,8 @@ namespace pcl_copydetect {
 struct GroupItem {
   GlobalDescriptors descriptors;
   Fingerprint fingerprint;
-  /// Of equally good centres, the one with more is chosen.
-  std::size_t detail;
+  /// Of equally good centres, the one that stands for more files is chosen, and then the one with more detail.
+  std::size_t files, detail;
   /// Pairs are sought from those that seek among those that are sought. Within one set, all do and are both.
   bool seeks, sought;
 };
@@ -18,8 +18,12 @@ struct GroupItem {
 using ItemPair = std::pair<std::uint32_t, std::uint32_t>;
 
 /// Pairs each of `active` with those of `among` that it may be a whole copy of: up to `count` by each kind of likeness.
-/// Pairs may repeat, and an item may be paired with itself.
-std::vector<ItemPair> likelyPairs(const std::vector<GroupItem>& items, const std::vector<std::uint32_t>& active,
-                                  const std::vector<std::uint32_t>& among, std::size_t count);
+/// They come by rank: first each item's likeliest of each kind, then its next. Pairs may repeat.
+std::vector<std::vector<ItemPair>> likelyPairs(const std::vector<GroupItem>& items,
+                                               const std::vector<std::uint32_t>& active,
+                                               const std::vector<std::uint32_t>& among, std::size_t count);
+
+/// Those of `among` that are so like another that the two may have the same surface.
+std::vector<std::uint32_t> lookAlikes(const std::vector<GroupItem>& items, const std::vector<std::uint32_t>& among);
 
 }  // namespace pcl_copydetect

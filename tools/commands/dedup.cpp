@@ -1,7 +1,11 @@
-#include "jobs/dedup.h"
-
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <pcl_copydetect/dedup.h>
+#include <pcl_copydetect/error.h>
+
+#include <format>
+#include <fstream>
+#include <ranges>
 
 #include "commands/commands.h"
 #include "common/ranks.h"
@@ -11,22 +15,66 @@
 namespace pcl_copydetect::tools {
 namespace {
 
-void write(Results& results, std::size_t number, const DuplicateGroup& group) {
-  if (results.json()) {
-    Json files = Json::array({group.first}), matches = Json::array();
-    for (const Duplicate& copy : group.copies) {
-      files.push_back(copy.file);
-      matches.push_back(toJson(group.first, copy.file, copy.match));
+namespace fs = std::filesystem;
+
+std::string sizeInWords(std::uint64_t bytes) {
+  constexpr std::array kUnits{"bytes", "kB", "MB", "GB", "TB"};
+  auto size = static_cast<double>(bytes);
+  std::size_t unit = 0;
+  for (; size >= 999.5 && unit + 1 < kUnits.size(); ++unit) size /= 1000;
+  return fmt::format("{:.3g} {}", size, kUnits.at(unit));
+}
+
+std::string dateOf(const GroupMember& member) {
+  return member.modified ? std::format("{:%FT%TZ}", *member.modified) : "";
+}
+
+std::string factsOf(const GroupMember& member) {
+  std::string facts = fmt::format("({}, {})", sizeInWords(member.size), dateOf(member).substr(0, 10));
+  return member.keep ? facts : fmt::format("{}; can go if {} stays", facts, member.replaced_by);
+}
+
+void write(const Results& results, std::size_t number, const DuplicateGroup& group) {
+  if (results.json()) return print(toLine(toJson(group)));
+  const GroupMember& first = group.members[0];
+  if (!results.csv()) show(fmt::format("{} {}", first.file, factsOf(first)));
+  for (const auto& [member, match] : std::views::zip(group.members | std::views::drop(1), group.matches)) {
+    if (results.csv()) {
+      results.printRow({std::to_string(number)}, first.file, member.file, &match,
+                       {std::string(toString(match.level)), std::to_string(member.geometry_set),
+                        std::to_string(member.size), dateOf(member), member.replaced_by, std::to_string(first.size),
+                        dateOf(first), first.replaced_by, std::to_string(group.saving())});
+    } else {
+      show(fmt::format("  {}: {} [{}] {}", member.file, fmt::join(changesIn(match), ", "), toString(match.level),
+                       factsOf(member)));
     }
-    print(toLine({{"files", files}, {"matches", matches}}));
-  } else if (results.csv()) {
-    for (const Duplicate& copy : group.copies)
-      results.printRow({std::to_string(number)}, group.first, copy.file, &copy.match);
-  } else {
-    show(group.first);
-    for (const Duplicate& copy : group.copies)
-      show(fmt::format("  {}: {}", copy.file, fmt::join(changesIn(copy.match), ", ")));
   }
+}
+
+std::string summaryOf(const std::vector<DuplicateGroup>& groups) {
+  std::uint64_t saving = 0;
+  std::ptrdiff_t spare = 0;
+  for (const DuplicateGroup& group : groups) {
+    saving += group.saving();
+    spare += std::ranges::count(group.members, false, &GroupMember::keep);
+  }
+  return fmt::format("groups: {}; files that can go: {}; space to be saved: {}", groups.size(), spare,
+                     sizeInWords(saving));
+}
+
+/// A forgotten name would otherwise put the plan in place of the model that follows the option.
+void checkPlan(const std::string& file) {
+  require(!fs::is_directory(file) && fs::is_directory(fs::absolute(file).parent_path()),
+          "--plan needs the name of a file in a folder that exists");
+  if (!fs::is_regular_file(file) || fs::is_empty(file)) return;
+  std::ifstream stream(file);
+  const Json earlier = Json::parse(stream, nullptr, false);
+  require(earlier.contains("plan") && earlier["plan"] == planOf({})["plan"],
+          file + ": exists, and is no earlier plan; choose another name");
+}
+
+Level levelOf(const std::string& name) try { return levelNamed(name); } catch (const Error& error) {
+  throw UsageError(error.what());
 }
 
 }  // namespace
@@ -34,41 +82,56 @@ void write(Results& results, std::size_t number, const DuplicateGroup& group) {
 int dedup(const Arguments& arguments) {
   CommandLine line("pcl_copydetect dedup PATH... [options]",
                    "Groups the files that are whole copies of each other, and says how each differs from its group's\n"
-                   "first file. It never deletes anything.",
-                   "pcl_copydetect dedup test/ --against train/ --csv > leaks.csv");
-  Arguments against;
-  std::string catalogue;
-  line.option("against", "PATH", against, "show only groups that also have a file from here; may be repeated");
+                   "first file, and which could go without loss. It never deletes anything.",
+                   "pcl_copydetect dedup library/ --level geometry --plan plan.json");
+  DedupOptions options{.complain = complain};
+  std::string level = "variant", catalogue, plan;
+  line.option("against", "PATH", options.against, "show only groups that also have a file from here; may be repeated");
+  line.option("level", "LEVEL", level,
+              "group only up to this level: bytes; geometry (the same surface, size and hand); or variant (also "
+              "scaled, mirrored, remeshed or noised), the default");
+  line.flag("related", options.related, "also group modified, cut, supported and deformed versions");
+  line.option("plan", "FILE", plan, "write, as JSON, which files of the same bytes or geometry to keep");
   line.option("catalogue", "FILE", catalogue,
               "index the files here, so that a repeated or killed job need not read them all again");
   Reporting report(line, false);
   Results results(line);
   const Arguments paths = line.parse(arguments, 1, CommandLine::kMany);
+  options.level = levelOf(level);
+  options.catalogue = catalogue;
+  require(!options.related || options.level >= Level::kVariant,
+          "--related and --level " + level + " exclude each other");
   report.check(paths, 0);
-  report.check(against, 0);
+  report.check(options.against, 0);
+  if (line.given("plan")) checkPlan(plan);
 
   Ranks ranks;
-  if (ranks.cluster().leads()) results.begin({"group"});
-  DedupJob job{ranks.findFiles(paths), std::nullopt};
-  if (!against.empty()) job.against = ranks.findFiles(against);
-  job.on_linked = [&](const std::string& path, const std::string& other) {
-    if (ranks.cluster().leads())
-      tell(fmt::format("{} and {} are links to one file, which is in both sets", path, other));
+  const bool leads = ranks.cluster().leads();
+  if (leads) {
+    results.begin({"group"}, {"level", "geometry_set", "query_size", "query_modified", "query_replaced_by",
+                              "model_size", "model_modified", "model_replaced_by", "group_saving"});
+  }
+  options.cluster = &ranks.cluster();
+  options.progress = ranks.progress("deduplicating");
+  options.on_linked = [&](const std::string& path, const std::string& other) {
+    if (leads) tell(fmt::format("{} and {} are links to one file, which is in both sets", path, other));
   };
-  std::optional<Shards> shards;
-  if (!catalogue.empty()) job.catalogue = &shards.emplace(catalogue, ranks.cluster(), Catalogue::Open::kOrCreate);
-  const std::vector<DuplicateGroup> groups =
-      findDuplicates(job, ranks.cluster(), complain, ranks.progress("deduplicating"));
-  if (!ranks.cluster().leads()) return kDone;
-  for (std::size_t i = 0; i < groups.size(); ++i) {
-    write(results, i + 1, groups[i]);
-    for (const Duplicate& copy : groups[i].copies) {
-      results.note(copy.match);
-      report.add({groups[i].first, Reporting::file({groups[i].first}), Reporting::file({copy.file}), copy.match});
+  const std::vector<DuplicateGroup> groups = pcl_copydetect::dedup(paths, options);
+  if (!leads) return kDone;
+  for (const auto& [i, group] : std::views::enumerate(groups)) {
+    write(results, i + 1, group);
+    const std::string& first = group.members[0].file;
+    for (const auto& [member, match] : std::views::zip(group.members | std::views::drop(1), group.matches)) {
+      results.note(match);
+      report.add({first, Reporting::file(first), Reporting::file(member.file), Match(match)});
     }
   }
-  if (groups.empty()) tell("no duplicates found");
+  tell(groups.empty() ? "no duplicates found" : summaryOf(groups));
   report.write(fmt::format("Groups of duplicates: {}", groups.size()));
+  if (line.given("plan")) {
+    checkPlan(plan);  // the catalogue or the report may have taken its name
+    replaceFile(plan, toLine(planOf(groups)) + '\n');
+  }
   return results.finish();
 }
 
