@@ -154,8 +154,7 @@ class Grouper {
     if (placements_[model].set == placements_[query].set)
       return matchOfCongruent(*ours, *theirs, placements_[model].transform.inverse() * placements_[query].transform);
     if (level == Level::kRelated) return compare(*ours, *theirs);
-    const bool alike =
-        distance2(items_.all()[model].descriptors[0], items_.all()[query].descriptors[0]) < kAlikeDescriptors2;
+    const bool alike = areAlike(items_.all()[model], items_.all()[query]);
     return compare(*ours, *theirs, alike ? Effort::kEverything : Effort::kParts, Kinship::kRigid);
   }
 

@@ -28,13 +28,15 @@ class Grouping {
       for (Index i = 0; i < items_.size(); ++i) {
         if (isCentre(i) && (items_[i].sought || round > 0)) among.push_back(i);
       }
-      std::vector<ItemPair> skipped =
-          judgeByRank(likelyPairs(items_, active, among, std::size_t{4} << std::min<std::size_t>(round, 12)));
+      std::vector<ItemPair> pairs =
+          likelyPairs(items_, active, among, std::size_t{4} << std::min<std::size_t>(round, 12));
+      std::vector<ItemPair> deferred = takeRedundant(pairs);
+      judgeNew(std::move(pairs));
       active = merge();
-      // What is left belongs to families that have not become one group after all.
-      std::erase_if(skipped, [&](const ItemPair& pair) { return !isCentre(pair.first) || !isCentre(pair.second); });
-      if (skipped.empty()) continue;
-      judgeNew(std::move(skipped));
+      // What is left belongs to crowds that have not become one group after all.
+      std::erase_if(deferred, [&](const ItemPair& pair) { return !isCentre(pair.first) || !isCentre(pair.second); });
+      if (deferred.empty()) continue;
+      judgeNew(std::move(deferred));
       active.append_range(merge());
       std::erase_if(active, [&](Index i) { return !isCentre(i); });
     }
@@ -68,27 +70,26 @@ class Grouping {
     }
   }
 
-  /// In a large family each member is judged against the centre anyway, so it needs no more links than hold it
-  /// together. Returns the pairs that are skipped for that.
-  std::vector<ItemPair> judgeByRank(const std::vector<std::vector<ItemPair>>& ranks) {
-    constexpr std::size_t kLargeFamily = 12;
-    boost::disjoint_sets_with_storage<> families(items_.size());
-    std::vector<ItemPair> skipped;
-    for (const std::vector<ItemPair>& pairs : ranks) {
-      if (pairs.empty()) continue;
-      std::vector<std::size_t> sizes(items_.size());
-      for (Index i = 0; i < items_.size(); ++i) ++sizes[families.find_set(i)];
-      std::vector<ItemPair> due;
-      for (const ItemPair& pair : pairs) {
-        const std::size_t own = families.find_set(pair.first);
-        (own == families.find_set(pair.second) && sizes[own] >= kLargeFamily ? skipped : due).push_back(pair);
-      }
-      judgeNew(due);
-      for (const auto& [first, second] : due) {
-        if (links_[first].contains(second)) families.union_set(first, second);
-      }
+  /// A crowd of items that are all alike is probably one family. Each member is then judged against the centre anyway,
+  /// so only enough pairs to hold the crowd together stay in `pairs`. Returns the others.
+  std::vector<ItemPair> takeRedundant(std::vector<ItemPair>& pairs) const {
+    constexpr std::size_t kCrowd = 16;
+    boost::disjoint_sets_with_storage<> crowds(items_.size());
+    std::vector<ItemPair> spanning, others;
+    for (const auto& [a, b] : pairs) {
+      const bool joins = areAlike(items_[a], items_[b]) && crowds.find_set(a) != crowds.find_set(b);
+      if (joins) crowds.union_set(a, b);
+      (joins ? spanning : others).emplace_back(a, b);
     }
-    return skipped;
+    std::vector<std::size_t> sizes(items_.size());
+    for (Index i = 0; i < items_.size(); ++i) ++sizes[crowds.find_set(i)];
+    pairs = std::move(spanning);
+    std::vector<ItemPair> redundant;
+    for (const auto& [a, b] : others) {
+      const std::size_t crowd = crowds.find_set(a);
+      (crowd == crowds.find_set(b) && sizes[crowd] >= kCrowd ? redundant : pairs).emplace_back(a, b);
+    }
+    return redundant;
   }
 
   /// The open centres that links lead to from `start`, the best first.

@@ -82,16 +82,14 @@ class ByFingerprint {
 
 }  // namespace
 
-std::vector<std::vector<ItemPair>> likelyPairs(const std::vector<GroupItem>& items, const std::vector<Index>& active,
-                                               const std::vector<Index>& among, std::size_t count) {
-  std::vector<std::vector<ItemPair>> pairs(count + 1);
+std::vector<ItemPair> likelyPairs(const std::vector<GroupItem>& items, const std::vector<Index>& active,
+                                  const std::vector<Index>& among, std::size_t count) {
+  std::vector<ItemPair> pairs;
   const auto pair_by = [&](const auto& index) {
     std::vector<Partners> partners(active.size());
     parallelFor(active.size(), [&](std::size_t i) { partners[i] = index.find(items[active[i]], count + 1); });
     for (std::size_t i = 0; i < active.size(); ++i) {
-      std::erase(partners[i], active[i]);
-      for (std::size_t rank = 0; rank < partners[i].size(); ++rank)
-        pairs[rank].emplace_back(std::minmax(active[i], partners[i][rank]));
+      for (const Index other : partners[i]) pairs.emplace_back(std::minmax(active[i], other));
     }
   };
   for (std::size_t form = 0; form < std::tuple_size_v<GlobalDescriptors>; ++form)

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "describe/descriptors.h"
 #include "describe/fingerprint.h"
 #include "describe/global_descriptors.h"
 
@@ -14,14 +15,17 @@ struct GroupItem {
   bool seeks, sought;
 };
 
+inline bool areAlike(const GroupItem& a, const GroupItem& b) {
+  return distance2(a.descriptors[0], b.descriptors[0]) < kAlikeDescriptors2;
+}
+
 /// The smaller index first.
 using ItemPair = std::pair<std::uint32_t, std::uint32_t>;
 
 /// Pairs each of `active` with those of `among` that it may be a whole copy of: up to `count` by each kind of likeness.
-/// They come by rank: first each item's likeliest of each kind, then its next. Pairs may repeat.
-std::vector<std::vector<ItemPair>> likelyPairs(const std::vector<GroupItem>& items,
-                                               const std::vector<std::uint32_t>& active,
-                                               const std::vector<std::uint32_t>& among, std::size_t count);
+/// Pairs may repeat, and an item may be paired with itself.
+std::vector<ItemPair> likelyPairs(const std::vector<GroupItem>& items, const std::vector<std::uint32_t>& active,
+                                  const std::vector<std::uint32_t>& among, std::size_t count);
 
 /// Those of `among` that are so like another that the two may have the same surface.
 std::vector<std::uint32_t> lookAlikes(const std::vector<GroupItem>& items, const std::vector<std::uint32_t>& among);
