@@ -154,8 +154,12 @@ class Grouper {
     if (placements_[model].set == placements_[query].set)
       return matchOfCongruent(*ours, *theirs, placements_[model].transform.inverse() * placements_[query].transform);
     if (level == Level::kRelated) return compare(*ours, *theirs);
-    const bool alike = areAlike(items_.all()[model], items_.all()[query]);
-    return compare(*ours, *theirs, alike ? Effort::kEverything : Effort::kParts, Kinship::kRigid);
+    const GroupItem &a = items_.all()[model], &b = items_.all()[query];
+    // A cloud of a mesh's vertices has proportions of its own.
+    if (ours->whole().isMesh() == theirs->whole().isMesh() && !haveLikeProportions(*ours, *theirs) &&
+        !mayBeReproportioned(a, b))
+      return {};
+    return compare(*ours, *theirs, areAlike(a, b) ? Effort::kEverything : Effort::kParts, Kinship::kRigid);
   }
 
   /// Keeps the matches that reach the level.

@@ -179,7 +179,7 @@ Finding compareSurfaces(const Assembly& model, const Assembly& query, Effort eff
   const auto reaches = [&](Effort needed) { return effort >= needed || !proposer.regions.chosen().empty(); };
   proposer.byKeysOfWholes();
   // Finding the parts takes a while, and a disturbed copy of a whole has no need of them.
-  const bool wholes_first = (model.whole().frame().spread - query.whole().frame().spread).norm() < 0.04F;
+  const bool wholes_first = haveLikeProportions(model, query);
   if (wholes_first) proposer.byWholes();
   if (!wholes_first || reaches(Effort::kParts)) {
     proposer.byKeysOfParts();
@@ -205,6 +205,10 @@ Finding compareSurfaces(const Assembly& model, const Assembly& query, Effort eff
 }
 
 }  // namespace
+
+bool haveLikeProportions(const Assembly& a, const Assembly& b) {
+  return (a.whole().frame().spread - b.whole().frame().spread).norm() < 0.04F;
+}
 
 Finding compare(const Assembly& model, const Assembly& query, Effort effort, Kinship kinship) {
   if (model.origin().isSameFileAs(query.origin())) return identicalFiles();

@@ -82,6 +82,17 @@ class ByFingerprint {
 
 }  // namespace
 
+bool mayBeReproportioned(const GroupItem& a, const GroupItem& b) {
+  // A copy is stretched by a third at most, which is far less than kUsualStretch2 allows for.
+  constexpr std::int32_t kSlightStretch2 = 1500;
+  const auto is_shared = [&](std::uint32_t hash) {
+    return hash != 0 && (hash == b.fingerprint.connectivity || std::ranges::contains(b.fingerprint.triangles, hash));
+  };
+  return distance2(a.descriptors[0], b.descriptors[0]) < kSlightStretch2 ||
+         distance2(a.descriptors[1], b.descriptors[1]) < kSlightStretch2 || is_shared(a.fingerprint.connectivity) ||
+         std::ranges::any_of(a.fingerprint.triangles, is_shared);
+}
+
 std::vector<ItemPair> likelyPairs(const std::vector<GroupItem>& items, const std::vector<Index>& active,
                                   const std::vector<Index>& among, std::size_t count) {
   std::vector<ItemPair> pairs;

@@ -19,6 +19,10 @@ inline bool areAlike(const GroupItem& a, const GroupItem& b) {
   return distance2(a.descriptors[0], b.descriptors[0]) < kAlikeDescriptors2;
 }
 
+/// Whether they may be whole copies though their proportions differ: stretched, or smoothed but with the same
+/// triangles.
+bool mayBeReproportioned(const GroupItem& a, const GroupItem& b);
+
 /// The smaller index first.
 using ItemPair = std::pair<std::uint32_t, std::uint32_t>;
 
