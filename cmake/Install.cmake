@@ -1,7 +1,6 @@
 include(CMakePackageConfigHelpers)
 set(config_dir ${CMAKE_INSTALL_LIBDIR}/cmake/pcl_copydetect)
 
-install(TARGETS pcl_copydetect pcl_copydetect_io EXPORT pcl_copydetect)
 install(EXPORT pcl_copydetect NAMESPACE pcl_copydetect:: FILE pcl_copydetectTargets.cmake DESTINATION ${config_dir})
 install(DIRECTORY include/ TYPE INCLUDE)
 write_basic_package_version_file(pcl_copydetectConfigVersion.cmake COMPATIBILITY SameMajorVersion)

@@ -11,7 +11,16 @@ set(kernels ${core_sources})
 list(FILTER kernels INCLUDE REGEX "kernels\\.cpp$")
 set_source_files_properties(${kernels} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
-add_library(pcl_copydetect SHARED ${core_sources})
+function(add_shared_library name export_name)
+  add_library(${name} SHARED ${ARGN})
+  add_library(pcl_copydetect::${export_name} ALIAS ${name})
+  set_target_properties(${name} PROPERTIES
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} EXPORT_NAME ${export_name})
+  target_link_options(${name} PRIVATE LINKER:-Bsymbolic-functions)
+  install(TARGETS ${name} EXPORT pcl_copydetect)
+endfunction()
+
+add_shared_library(pcl_copydetect pcl_copydetect ${core_sources})
 target_compile_features(pcl_copydetect PUBLIC cxx_std_23)
 target_include_directories(pcl_copydetect PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
@@ -21,7 +30,11 @@ target_link_libraries(pcl_copydetect
   PUBLIC Eigen3::Eigen pcl_common pcl_kdtree pcl_search ${LZ4_LIBRARY}
   PRIVATE fmt::fmt hwy::hwy meshoptimizer::meshoptimizer OpenMP::OpenMP_CXX PkgConfig::xxhash SQLite3::SQLite3 SQLiteCpp)
 
-add_library(pcl_copydetect_io SHARED ${io_sources})
+if(NOT PCL_COPYDETECT_IO)
+  return()
+endif()
+
+add_shared_library(pcl_copydetect_io io ${io_sources})
 target_precompile_headers(pcl_copydetect_io PRIVATE <Eigen/Geometry> <filesystem> <fmt/format.h> <functional> <map>)
 target_link_libraries(pcl_copydetect_io
   PUBLIC pcl_copydetect
@@ -31,13 +44,6 @@ target_include_directories(pcl_copydetect_io SYSTEM PRIVATE ${stb_INCLUDE_DIRS})
 
 include(../cmake/Embed.cmake)
 embed_text(pcl_copydetect_io ${THREE_JS} report/page.css report/viewer.js)
-
-set_target_properties(pcl_copydetect pcl_copydetect_io PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
-set_property(TARGET pcl_copydetect pcl_copydetect_io APPEND PROPERTY LINK_OPTIONS LINKER:-Bsymbolic-functions)
-set_target_properties(pcl_copydetect_io PROPERTIES EXPORT_NAME io)
-add_library(pcl_copydetect::pcl_copydetect ALIAS pcl_copydetect)
-add_library(pcl_copydetect::io ALIAS pcl_copydetect_io)
 
 pcl_copydetect_add_module(3mf SOURCES read/modules/3mf.cpp LINK FastFloat::fast_float PkgConfig::zip pugixml)
 pcl_copydetect_add_module(archive SOURCES read/modules/archive.cpp LINK LibArchive::LibArchive)
