@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pcl_copydetect/dedup.h>
 #include <pcl_copydetect/geometry.h>
 #include <pcl_copydetect/json.h>
 #include <pybind11/pybind11.h>
@@ -137,6 +138,16 @@ struct type_caster<pcl_copydetect::Geometry> {
       objects.append(pybind11::make_tuple(pcl_copydetect::python::decoded(title), first_triangle));
     fields["objects"] = objects;
     return fields.release();
+  }
+};
+
+template <>
+struct type_caster<pcl_copydetect::NamedShape> {
+  PYBIND11_TYPE_CASTER(pcl_copydetect::NamedShape, const_name("tuple[bytes, Geometry]"));
+
+  bool load(handle named, bool /*convert*/) {
+    std::tie(value.name, value.geometry) = named.cast<std::pair<std::string, pcl_copydetect::Geometry>>();
+    return true;
   }
 };
 

@@ -8,6 +8,8 @@
 #include <exception>
 #include <thread>
 
+#include "gil.h"
+
 namespace pcl_copydetect::python {
 
 /// Returns work(progress), run without the GIL. That callback tells `listener`, unless it is None, and runs Python's
@@ -26,7 +28,7 @@ auto interruptibly(const pybind11::object& listener, const Work& work) {
     // Python handles signals on its main thread only, so the library's own threads need not ask.
     const bool check_due = std::this_thread::get_id() == caller && Clock::now() >= next_check;
     if (!check_due && listener.is_none()) return true;
-    const pybind11::gil_scoped_acquire gil;
+    const auto gil = unlessExiting([] { return pybind11::gil_scoped_acquire(); });
     try {
       if (check_due) next_check = Clock::now() + kBetweenChecks;
       if (PyErr_CheckSignals() != 0) throw pybind11::error_already_set();
@@ -38,7 +40,7 @@ auto interruptibly(const pybind11::object& listener, const Work& work) {
   };
 
   try {
-    const pybind11::gil_scoped_release no_gil;
+    const WithoutGil no_gil;
     auto result = work(progress);
     if (!raised) return result;
   } catch (...) {

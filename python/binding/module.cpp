@@ -3,10 +3,13 @@
 #include <omp.h>
 #include <pcl_copydetect/catalogue.h>
 #include <pcl_copydetect/cpd.h>
+#include <pcl_copydetect/dedup.h>
 #include <pcl_copydetect/identify.h>
 #include <pcl_copydetect/inspection_report.h>
 #include <pcl_copydetect/io.h>
+#include <pcl_copydetect/report.h>
 #include <pcl_copydetect/shards.h>
+#include <pcl_copydetect/threads.h>
 
 #include "casters.h"
 #include "interruption.h"
@@ -17,11 +20,16 @@ namespace {
 using std::optional;
 using std::string;
 using std::vector;
-using NoGil = py::call_guard<py::gil_scoped_release>;
+using NoGil = py::call_guard<WithoutGil>;
 /// Sixteen numbers, row by row.
 using Rows = std::array<double, 16>;
 
-Eigen::Affine3d transformOf(const Rows& rows) {
+/// All that a report needs of a result, which is more than its JSON.
+struct Finding {
+  decltype(ReportItem::finding) value;
+};
+
+Eigen::Affine3d fromRows(const Rows& rows) {
   return Eigen::Affine3d(Eigen::Matrix4d(rows.data()).transpose());
 }
 
@@ -31,10 +39,9 @@ void bindError(py::module_& module) {
       "pcl_copydetect.Error", "Input that cannot be used. The message names the cause, and the file if there is one.",
       PyExc_ValueError, nullptr);
   module.attr("Error") = py::handle(error);
-  // NOLINTNEXTLINE(performance-unnecessary-value-param): pybind11 fixes the signature
   py::register_local_exception_translator([](std::exception_ptr thrown) {
     try {
-      std::rethrow_exception(thrown);
+      std::rethrow_exception(std::move(thrown));
     } catch (const Error& failure) {
       PyErr_SetObject(error, decoded(failure.what()).ptr());
     }
@@ -55,16 +62,17 @@ void bindShapes(py::module_& module) {
   module.def(
       "compare",
       [](const string& model_name, const Geometry& model, const string& query_name, const Geometry& query) {
-        return toJson(model_name, query_name, compare(model, query));
+        const Match match = compare(model, query);
+        return std::pair(toJson(model_name, query_name, match), Finding{match});
       },
       NoGil());
-  module.def("inspect", [](const Geometry& model, const Geometry& scan, double tolerance, double scale) {
-    Inspection inspection = [&] {
-      const py::gil_scoped_release no_gil;
-      return inspect(model, scan, {.tolerance = tolerance, .scale = scale});
-    }();
-    return py::make_tuple(toJsonLine("", "", inspection), toArray<float>(std::move(inspection.deviations)));
-  });
+  py::class_<Inspection>(module, "Inspection")
+      .def(py::init([](const Geometry& model, const Geometry& scan, double tolerance, double scale) {
+        const WithoutGil no_gil;
+        return inspect(model, scan, {.tolerance = tolerance, .scale = scale});
+      }))
+      .def("json", [](const Inspection& inspection) { return toJsonLine("", "", inspection); })
+      .def("deviations", [](const Inspection& inspection) { return toArray<float>(inspection.deviations); });
 }
 
 void bindCpd(py::module_& module) {
@@ -79,7 +87,7 @@ void bindCpd(py::module_& module) {
     options.outlier_weight = outliers;
     options.min_scale = min_scale;
     options.max_scale = max_scale;
-    options.guess = guess.transform(transformOf);
+    options.guess = guess.transform(fromRows);
     options.max_iterations = iterations;
     options.beta = beta;
     options.lambda = lambda;
@@ -98,21 +106,16 @@ void bindCpd(py::module_& module) {
       "apply_cpd",
       [](const Points& points, const Rows& transform, const Points& centres, double width, const Points& weights) {
         const CpdField field{.centres = centres, .width = width, .weights = weights};
-        return CpdResult{.transform = transformOf(transform), .field = field}.apply(points);
+        return CpdResult{.transform = fromRows(transform), .field = field}.apply(points);
       },
       NoGil());
-}
-
-Json toJson(const CatalogueEntry& entry) {
-  return {{"model", entry.name}, {"points", entry.points}, {"triangles", entry.triangles}, {"sha256", entry.sha256},
-          {"file", entry.file},  {"tags", entry.tags},     {"stock", entry.stock}};
 }
 
 void bindCatalogue(py::module_& module) {
   module.def("holds_catalogue", &Shards::exist, NoGil());
   py::class_<Catalogue>(module, "Catalogue")
       .def(py::init([](const optional<string>& file, bool create) {
-        const py::gil_scoped_release no_gil;
+        const WithoutGil no_gil;
         return file ? Catalogue(*file, create ? Catalogue::Open::kOrCreate : Catalogue::Open::kExisting) : Catalogue();
       }))
       .def(
@@ -145,17 +148,14 @@ void bindCatalogue(py::module_& module) {
                         const decltype(SearchOptions::except)& except) {
         return interruptibly(py::none(), [&](const Progress& progress) {
           Json matches = Json::array();
-          for (const Hit& hit : catalogue.search(query, {.top = top, .except = except, .progress = progress}))
-            matches.emplace_back(toJson(hit.model, name, hit))["tags"] = hit.tags;
-          return Json{{"query", name}, {"matches", matches}};
+          vector<Finding> findings;
+          for (const Hit& hit : catalogue.search(query, {.top = top, .except = except, .progress = progress})) {
+            matches.push_back(toJson(name, hit));
+            findings.push_back({Match(hit)});
+          }
+          return std::pair(Json{{"query", name}, {"matches", matches}}, findings);
         });
       });
-}
-
-Json toJsonWithTags(const string& query, const SceneObject& object) {
-  Json line = toJson(query, object);
-  for (std::size_t i = 0; i < object.candidates.size(); ++i) line["matches"][i]["tags"] = object.candidates[i].tags;
-  return line;
 }
 
 void bindIdentifier(py::module_& module) {
@@ -167,28 +167,87 @@ void bindIdentifier(py::module_& module) {
                           optional<double> scale, bool scene) {
         const IdentifyOptions options{.top = top, .scale = scale};
         vector<SceneObject> objects = [&]() -> vector<SceneObject> {
-          const py::gil_scoped_release no_gil;
+          const WithoutGil no_gil;
           if (scene) return identifier.identifyScene(scan, options);
           vector<Candidate> candidates = identifier.identify(scan, options);
           return {{.points = cleaned(std::move(scan)), .candidates = std::move(candidates)}};
         }();
         py::list found;
-        for (SceneObject& object : objects)
-          found.append(py::make_tuple(toJsonWithTags(name, object), toArray<pcl::index_t>(std::move(object.indices))));
+        for (SceneObject& object : objects) {
+          py::list findings;
+          for (const Candidate& candidate : object.candidates) findings.append(Finding{candidate});
+          found.append(py::make_tuple(toJson(name, object), toArray<pcl::index_t>(std::move(object.indices)),
+                                      std::move(object.points), findings));
+        }
         return found;
       });
+}
+
+template <typename Input>
+Json groupsOf(const vector<Input>& inputs, vector<Input> against, const string& level, bool related,
+              const string& catalogue, bool stop_at_error, const py::object& listener) {
+  Json found{{"groups", Json::array()}, {"errors", Json::array()}, {"linked", Json::array()}};
+  BasicDedupOptions<Input> options{
+      .against = std::move(against), .level = levelNamed(level), .related = related, .catalogue = catalogue};
+  if (!stop_at_error) options.complain = [&](const string& message) { found["errors"].push_back(message); };
+  options.on_linked = [&](const string& path, const string& other) {
+    found["linked"].push_back(Json::array({path, other}));
+  };
+  return interruptibly(listener, [&](const Progress& progress) {
+    options.progress = progress;
+    for (const DuplicateGroup& group : dedup(inputs, options)) found["groups"].push_back(toJson(group));
+    return std::move(found);
+  });
+}
+
+void bindDedup(py::module_& module) {
+  module.def("dedup_files", &groupsOf<string>);
+  module.def("dedup_shapes", &groupsOf<NamedShape>);
+}
+
+void bindReports(py::module_& module) {
+  using Item = std::tuple<string, optional<ReportShape>, ReportShape, optional<Finding>>;
+  py::class_<Finding>(module, "Finding").doc() = "A result, as a report needs it.";
+  py::class_<ReportShape>(module, "ReportShape")
+      .def(py::init([](const string& name, Geometry geometry, const Tags& tags, bool named_by_id) {
+        const auto load = [held = std::make_shared<const Geometry>(std::move(geometry))] { return *held; };
+        return ReportShape{.name = name, .load = load, .tags = tags, .named_by_id = named_by_id};
+      }));
+  module.def("report_page", [](const string& title, const vector<Item>& given, const string& note, bool embed_meshes) {
+    vector<ReportItem> items;
+    for (const auto& [heading, model, query, finding] : given)
+      items.push_back({heading, model.value_or(ReportShape()), query, finding.value_or(Finding()).value});
+    return py::bytes(interruptibly(py::none(), [&](const Progress& progress) {
+      return reportPage(title, items, {.note = note, .embed_meshes = embed_meshes, .progress = progress});
+    }));
+  });
+  module.def("inspection_page", [](const ReportShape& model, const ReportShape& scan, const Inspection& inspection,
+                                   const string& note, bool embed_meshes) {
+    return py::bytes(interruptibly(py::none(), [&](const Progress& progress) {
+      return reportPage(model.name, model.load(), scan.name, scan.load(), inspection,
+                        {.note = note, .embed_meshes = embed_meshes, .progress = progress});
+    }));
+  });
+  module.def("replace_file", [](const string& file, const string& bytes) { replaceFile(file, bytes); }, NoGil());
+}
+
+void bindThreads(py::module_& module) {
+  py::class_<ThreadLimit>(module, "ThreadLimit").def(py::init<unsigned int>());
+  module.def("end_threads", [] { omp_pause_resource_all(omp_pause_hard); });
 }
 
 }  // namespace
 
 PYBIND11_MODULE(_core, module) {
   module.attr("version") = PCL_COPYDETECT_VERSION;
-  module.def("end_threads", [] { omp_pause_resource_all(omp_pause_hard); });
   bindError(module);
+  bindThreads(module);
   bindShapes(module);
   bindCpd(module);
   bindCatalogue(module);
   bindIdentifier(module);
+  bindDedup(module);
+  bindReports(module);
 }
 
 }  // namespace pcl_copydetect::python

@@ -9,51 +9,58 @@ A shape is a path, an N x 3 array, a (vertices, faces) pair, a `Geometry`, or a 
 the fields of the command's JSON as attributes. Input that cannot be used raises `Error`. All calls release the GIL.
 """
 
-import os as _os
-
 from . import _core
 from ._catalogue import Catalogue
 from ._core import Error
 from ._cpd import Registration, cpd
+from ._dedup import dedup
 from ._pairs import compare, inspect
+from ._report import Report
 from ._results import (
     Candidate,
     Defect,
     Difference,
+    Duplicate,
     Entry,
+    Group,
     Hit,
     Hits,
     Identification,
     Inspection,
     Match,
+    Member,
     Region,
     Result,
 )
 from ._shapes import Geometry, Shape, read
+from ._threads import thread_limit
 
 __all__ = [
     "Candidate",
     "Catalogue",
     "Defect",
     "Difference",
+    "Duplicate",
     "Entry",
     "Error",
     "Geometry",
+    "Group",
     "Hit",
     "Hits",
     "Identification",
     "Inspection",
     "Match",
+    "Member",
     "Region",
     "Registration",
+    "Report",
     "Result",
     "Shape",
     "compare",
     "cpd",
+    "dedup",
     "inspect",
     "read",
+    "thread_limit",
 ]
 __version__: str = _core.version
-
-# A forked child would wait forever for OpenMP threads that it does not have. Both sides start new ones as needed.
-_os.register_at_fork(before=_core.end_threads)

@@ -1,6 +1,7 @@
 """Checks Python's values, and puts them in the form that the extension takes."""
 
 import os
+from collections.abc import Mapping
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -20,6 +21,10 @@ def encoded(text: Path) -> bytes:
     if b"\0" in raw:
         raise Error(f"{text!r}: holds a null character")
     return raw
+
+
+def encoded_tags(tags: Mapping[str, str]) -> dict[bytes, bytes]:
+    return {encoded(key): encoded(value) for key, value in tags.items()}
 
 
 def numbers(values: ArrayLike, what: str) -> NDArray[Any]:

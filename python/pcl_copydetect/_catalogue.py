@@ -5,16 +5,19 @@ import os
 import threading
 import warnings
 import weakref
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from typing import Any, Literal, Self, overload
 
 from numpy.typing import ArrayLike
 
 from . import _core
-from ._arguments import Path, check_positive, encoded
+from ._arguments import Path, check_positive, encoded, encoded_tags
 from ._core import Error
-from ._results import Entry, Hits, Identification
+from ._report import Report, shown_from_catalogue
+from ._results import Candidate, Entry, Hit, Hits, Identification
 from ._shapes import Geometry, Shape, read
+
+_CANDIDATES_IN_REPORT = 5
 
 
 class _Connection:
@@ -65,9 +68,8 @@ class Catalogue:
             tags: What you know of it, such as its owner or licence.
             stock: It is a shape that anyone may use, such as a common base, and so evidence against no one.
         """
-        labels = {encoded(key): encoded(value) for key, value in (tags or {}).items()}
         connection = self._open()
-        connection.catalogue.add(encoded(name), read(shape), labels, stock)
+        connection.catalogue.add(encoded(name), read(shape), encoded_tags(tags or {}), stock)
         connection.changed()
 
     def remove(self, name: Path) -> bool:
@@ -96,13 +98,21 @@ class Catalogue:
         """A model's stored shape, in its file's coordinates."""
         return Geometry(**self._open().catalogue.geometry(encoded(name)), file=os.fsdecode(name))
 
-    def search(self, query: Shape, *, top: int = 10, except_: Mapping[str, str | Iterable[str]] | None = None) -> Hits:
+    def search(
+        self,
+        query: Shape,
+        *,
+        top: int = 10,
+        except_: Mapping[str, str | Iterable[str]] | None = None,
+        report: Report | None = None,
+    ) -> Hits:
         """The models that `query` copies, wholly or in part, best first, and then those for which that is inconclusive.
 
         Args:
             top: The most matches.
             except_: Leaves out the models that have any of these tags, such as the uploader's own. A key may have
                 several values.
+            report: Gets the evidence.
         """
         check_positive(top=top)
         excepted = [
@@ -111,7 +121,11 @@ class Catalogue:
             for value in ([values] if isinstance(values, str) else values)
         ]
         query = read(query)
-        return Hits(self._open_to_judge().catalogue.search(encoded(query.file), query, top, excepted))
+        fields, findings = self._open_to_judge().catalogue.search(encoded(query.file), query, top, excepted)
+        hits = Hits(fields)
+        if report is not None:
+            report._add(query, self._with_models(hits, findings))
+        return hits
 
     def train(self, progress: Callable[[int, int], object] | None = None) -> None:
         """Prepares the new models for `identify` now, which would otherwise do so at its next call.
@@ -132,6 +146,7 @@ class Catalogue:
         intrinsics: ArrayLike | None = None,
         camera: Path | None = None,
         depth_scale: float | None = None,
+        report: Report | None = None,
     ) -> Identification: ...
 
     @overload
@@ -145,6 +160,7 @@ class Catalogue:
         intrinsics: ArrayLike | None = None,
         camera: Path | None = None,
         depth_scale: float | None = None,
+        report: Report | None = None,
     ) -> builtins.list[Identification]: ...
 
     def identify(
@@ -157,6 +173,7 @@ class Catalogue:
         intrinsics: ArrayLike | None = None,
         camera: Path | None = None,
         depth_scale: float | None = None,
+        report: Report | None = None,
     ) -> Identification | builtins.list[Identification]:
         """Ranks the models for a depth scan of one object, and gives the pose of the best.
 
@@ -166,16 +183,22 @@ class Catalogue:
             scale: Model units per scan unit: 1000 for models in millimetres and scans in metres. Give it if you can.
             top: The most models for each object.
             intrinsics, camera, depth_scale: For a depth PNG, as in `read`.
+            report: Gets the evidence.
         """
         check_positive(top=top, scale=scale)
         scan = read(scan, intrinsics=intrinsics, camera=camera, depth_scale=depth_scale)
         found = self._open_to_judge().identifier().identify(encoded(scan.file), scan, top, scale, scene)
-        objects = [Identification(fields) for fields, _ in found]
-        if not scene:
-            return objects[0]
-        for identification, (_, indices) in zip(objects, found, strict=True):
-            identification.indices = indices
-        return objects
+        objects = []
+        for number, (fields, indices, points, findings) in enumerate(found, 1):
+            objects.append(identification := Identification(fields))
+            if scene:
+                identification.indices = indices
+            if report is not None:
+                best = self._with_models(identification[:_CANDIDATES_IN_REPORT], findings)
+                report._add(Geometry(**points, file=scan.file), best, f"Object {number} in {{}}" if scene else "{}")
+        if report is not None and not objects:
+            report._add(scan, [])
+        return objects if scene else objects[0]
 
     def close(self) -> None:
         """Lets go of the file and the memory. A later call opens it again. A catalogue in memory stays as it is."""
@@ -208,6 +231,14 @@ class Catalogue:
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         _catalogues.add(self)
+
+    def _with_models(
+        self, matches: Sequence[Hit | Candidate], findings: Sequence[_core.Finding]
+    ) -> Sequence[tuple[_core.ReportShape, _core.Finding]]:
+        return [
+            (shown_from_catalogue(self.geometry(match.model), match.tags), finding)
+            for match, finding in zip(matches, findings, strict=False)
+        ]
 
     def _open(self) -> _Connection:
         connection = self._connection = self._connection or _Connection(self._path, create=False)

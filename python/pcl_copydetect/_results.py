@@ -2,12 +2,14 @@
 
 import copy
 from collections.abc import Sequence
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ._arguments import Floats
+
+Level: TypeAlias = Literal["bytes", "geometry", "variant", "related"]
 
 _ARRAY_SHAPES = {
     "transform": (4, 4),
@@ -252,3 +254,50 @@ class Inspection(Result):
     def passed(self) -> bool:
         """The field `pass`, which is a keyword: the scan fits, and there is no defect."""
         return bool(self._fields["pass"])
+
+
+class Member(Result):
+    """One file or shape of a group of duplicates."""
+
+    _shown = ("file", "keep")
+
+    file: str
+    """Its path or name."""
+    size: int
+    """In bytes; 0 for a shape in memory."""
+    modified: str | None = None
+    """When its file last changed, in ISO 8601."""
+    sha256: str
+    against: bool
+    """It is of the set `against`."""
+    geometry_set: int
+    """Members with the same number are `geometry` or `bytes` to each other."""
+    keep: bool
+    """False if another member can stand in for it without loss."""
+    replaced_by: str | None = None
+    """That member."""
+    reason: str
+    """Why it is kept or not."""
+
+
+class Duplicate(Match):
+    """A member's match against its group's first."""
+
+    level: Level
+
+
+class Group(Result):
+    """Files or shapes that are duplicates of the first."""
+
+    _lists = {"members": Member, "matches": Duplicate}
+    _shown = ("level", "files")
+
+    files: list[str]
+    """The first is the one most like the others, and not necessarily the original."""
+    level: Level
+    """The loosest level of its matches."""
+    saving: int
+    """The bytes of the members that need not be kept."""
+    members: list[Member]
+    matches: list[Duplicate]
+    """Of each further member against the first."""

@@ -124,7 +124,7 @@ def _geometry_of(shape: Any) -> Geometry:
     if isinstance(shape, tuple | list) and len(shape) == 2:
         vertices = numbers(shape[0], "the vertices")
         if vertices.ndim == 2:
-            return Geometry(vertices, () if shape[1] is None else shape[1])
+            return Geometry(vertices, np.empty(0) if shape[1] is None else shape[1])
     if not isinstance(shape, Sequence) and not hasattr(shape, "__array__"):
         raise TypeError(
             "a shape is a path, an N x 3 array, a (vertices, faces) pair, or a trimesh or Open3D object, "

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pcl_copydetect as cd
-from scenes import INTRINSICS, MM_PER_STEP, PLACES, as_part, save_frame, save_obj
+from scenes import CAMERA, PLACES, as_part, save_frame, save_obj
 
 ROUNDS = 9
 
@@ -30,7 +30,7 @@ def make_data(build):
     attack("large.ply", *["subdivide-midpoint"] * 3)
     for name, shown, table in (("scan", ["stone-2"], np.inf), ("frame", PLACES, 0.7)):
         save_frame("depth.png", [(parts[part], PLACES[part]) for part in shown], table)
-        np.savetxt(f"{name}.xyz", cd.read("depth.png", intrinsics=INTRINSICS, depth_scale=MM_PER_STEP).points)
+        np.savetxt(f"{name}.xyz", cd.read("depth.png", **CAMERA).points)
 
 
 def calls():

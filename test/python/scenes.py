@@ -6,6 +6,7 @@ from PIL import Image
 WIDTH, HEIGHT = 320, 240
 INTRINSICS = (540, 540, 159.5, 119.5)
 MM_PER_STEP = 0.1
+CAMERA = {"intrinsics": INTRINSICS, "depth_scale": MM_PER_STEP}
 
 
 def similarity(degrees, shift, scale=1):

@@ -3,6 +3,7 @@
 import multiprocessing
 import os
 import signal
+import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -42,6 +43,20 @@ def test_threads_share_a_catalogue(models, tmp_path):
         assert [hits[0].model for hits in pool.map(catalogue.search, files)] == [file.name for file in files]
 
 
+def test_a_thread_limit_holds_for_its_block(models):
+    script = """
+import os, sys, pcl_copydetect as cd
+before = len(os.listdir("/proc/self/task"))
+with cd.thread_limit(1):
+    cd.read(sys.argv[1])
+print(len(os.listdir("/proc/self/task")) - before)
+cd.read(sys.argv[1])
+print(len(os.listdir("/proc/self/task")) - before)
+"""
+    command = [sys.executable, "-c", script, models / "stone-1.ply"]
+    assert subprocess.check_output(command, env=os.environ | {"OMP_NUM_THREADS": "3"}).split() == [b"0", b"2"]
+
+
 def test_ctrl_c_cancels_a_long_call():
     random = np.random.default_rng(1)
     source, target = random.random((2, 20_000, 3))
@@ -66,6 +81,20 @@ def test_what_a_listener_raises_cancels_the_call(models):
     assert len(steps) == 1 and steps[0][0] < steps[0][1]
     catalogue.train(lambda *step: steps.append(step))
     assert steps[-1][0] == steps[-1][1]
+
+
+def test_python_exits_while_a_daemon_thread_is_in_a_call(models):
+    script = """
+import sys, threading, pcl_copydetect as cd
+began = threading.Event()
+def work():
+    while True:
+        cd.read(sys.argv[1])
+        began.set()
+threading.Thread(target=work, daemon=True).start()
+began.wait()
+"""
+    subprocess.run([sys.executable, "-c", script, models / "stone-1.ply"], check=True, timeout=PATIENCE)
 
 
 def best_for(catalogue, file):

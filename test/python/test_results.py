@@ -2,33 +2,14 @@
 
 import json
 import pickle
-import typing
 
 import numpy as np
 import pcl_copydetect as cd
 import pytest
-from scenes import INTRINSICS, MM_PER_STEP, PLACES, moved, save_obj, similarity
+from fields import assert_carries
+from scenes import CAMERA, INTRINSICS, MM_PER_STEP, PLACES, moved, save_obj, similarity
 
-CAMERA = {"intrinsics": INTRINSICS, "depth_scale": MM_PER_STEP}
 CAMERA_OPTIONS = ["--intrinsics", ",".join(map(str, INTRINSICS)), "--depth-scale", str(MM_PER_STEP)]
-
-
-def assert_carries(result, line, but=()):
-    """Every field is an attribute of that value, and is declared; and all that is declared is there."""
-    declared = typing.get_type_hints(type(result))
-    assert all(hasattr(result, name) for name in declared)
-    for name, expected in line.items():
-        if name in but:
-            continue
-        assert name in declared or name == "pass", f"{type(result).__name__} does not declare {name}"
-        value = getattr(result, name)
-        if isinstance(value, np.ndarray):
-            assert value.ravel().tolist() == np.ravel(expected).tolist(), name
-        elif isinstance(value, list) and value and isinstance(value[0], cd.Result):
-            for item, fields in zip(value, expected, strict=True):
-                assert_carries(item, fields)
-        else:
-            assert value == expected, name
 
 
 def test_compare_agrees_with_the_command(tool, models, upload):
@@ -65,6 +46,16 @@ def test_search_and_list_agree_with_the_commands(tool, models, upload, tmp_path)
         assert catalogue.remove("knot-1") and not catalogue.remove("knot-1")
         assert catalogue.search(upload) == []
         assert (len(catalogue), "knot-2" in catalogue, "knot-1" in catalogue) == (1, True, False)
+
+
+def test_tags_and_stock_reach_the_catalogue(stone):
+    catalogue = cd.Catalogue()
+    for owner in ("ann", "bob", "cy"):
+        catalogue.add(f"{owner}'s", stone, tags={"owner": owner})
+    assert [hit.tags for hit in catalogue.search(stone, except_={"owner": ["ann", "cy"]})] == [{"owner": "bob"}]
+    assert {hit.model for hit in catalogue.search(stone, except_={"owner": "ann"})} == {"bob's", "cy's"}
+    catalogue.add("common", stone, stock=True)
+    assert [entry.model for entry in catalogue.list() if entry.stock] == ["common"]
 
 
 def test_merge_adds_the_other_catalogue(stone):
