@@ -19,7 +19,6 @@ add_compile_options(-Wall -Wextra -Wshadow -fno-math-errno -fno-semantic-interpo
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-array-bounds>)
 add_compile_definitions(EIGEN_DONT_PARALLELIZE PCL_COPYDETECT_VERSION="${PROJECT_VERSION}")
 add_link_options(LINKER:--as-needed)
-include_directories(${PROJECT_SOURCE_DIR}/src)
 
 if(PCL_COPYDETECT_SANITIZE OR PCL_COPYDETECT_FUZZ)
   add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=undefined -fno-omit-frame-pointer -g1
@@ -38,7 +37,8 @@ endif()
 function(pcl_copydetect_add_module name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")
   add_library(pcl_copydetect_${name} MODULE ${arg_SOURCES})
-  target_link_libraries(pcl_copydetect_${name} PRIVATE pcl_copydetect_io fmt::fmt ${arg_LINK})
+  target_link_libraries(pcl_copydetect_${name} PRIVATE pcl_copydetect_io pcl_copydetect pcl_copydetect_io_internals ${arg_LINK})
+  target_link_options(pcl_copydetect_${name} PRIVATE LINKER:--exclude-libs,ALL)
   install(TARGETS pcl_copydetect_${name} LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
   add_dependencies(pcl_copydetect_modules pcl_copydetect_${name})
 endfunction()

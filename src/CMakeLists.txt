@@ -11,12 +11,20 @@ set(kernels ${core_sources})
 list(FILTER kernels INCLUDE REGEX "kernels\\.cpp$")
 set_source_files_properties(${kernels} PROPERTIES SKIP_PRECOMPILE_HEADERS ON)
 
+# It exports only what the public headers declare. The project's other parts that need more link NAME_internals, an
+# archive of the same objects, and keep what they take from it to themselves.
 function(add_shared_library name export_name)
   add_library(${name} SHARED ${ARGN})
   add_library(pcl_copydetect::${export_name} ALIAS ${name})
   set_target_properties(${name} PROPERTIES
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} EXPORT_NAME ${export_name})
-  target_link_options(${name} PRIVATE LINKER:-Bsymbolic-functions)
+    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR} EXPORT_NAME ${export_name}
+    CXX_VISIBILITY_PRESET hidden LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  target_link_options(${name} PRIVATE LINKER:-Bsymbolic-functions LINKER:--exclude-libs,ALL
+                                      LINKER:--version-script,${PROJECT_SOURCE_DIR}/cmake/exports.map)
+  # Only the shared library knows which folder it lies in.
+  add_library(${name}_internals STATIC EXCLUDE_FROM_ALL "$<FILTER:$<TARGET_OBJECTS:${name}>,EXCLUDE,/read/module\\.cpp>")
+  set_target_properties(${name}_internals PROPERTIES LINKER_LANGUAGE CXX)
+  target_include_directories(${name}_internals INTERFACE ${PROJECT_SOURCE_DIR}/src)
   install(TARGETS ${name} EXPORT pcl_copydetect)
 endfunction()
 
@@ -26,9 +34,12 @@ target_include_directories(pcl_copydetect PUBLIC $<BUILD_INTERFACE:${PROJECT_SOU
                                                  $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_compile_definitions(pcl_copydetect PRIVATE "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_AVX3_DL)")
 target_precompile_headers(pcl_copydetect PRIVATE <Eigen/Dense> <fmt/format.h> <functional> <mutex> <random>)
-target_link_libraries(pcl_copydetect
-  PUBLIC Eigen3::Eigen pcl_common pcl_kdtree pcl_search ${LZ4_LIBRARY}
-  PRIVATE fmt::fmt hwy::hwy meshoptimizer::meshoptimizer OpenMP::OpenMP_CXX PkgConfig::xxhash SQLite3::SQLite3 SQLiteCpp)
+set(core_needs fmt::fmt hwy::hwy meshoptimizer::meshoptimizer OpenMP::OpenMP_CXX PkgConfig::xxhash SQLite3::SQLite3
+               SQLiteCpp)
+target_include_directories(pcl_copydetect PRIVATE .)
+target_link_libraries(pcl_copydetect PUBLIC Eigen3::Eigen pcl_common pcl_kdtree pcl_search ${LZ4_LIBRARY}
+                                     PRIVATE ${core_needs})
+target_link_libraries(pcl_copydetect_internals INTERFACE ${core_needs} pcl_common)
 
 if(NOT PCL_COPYDETECT_IO)
   return()
@@ -36,10 +47,10 @@ endif()
 
 add_shared_library(pcl_copydetect_io io ${io_sources})
 target_precompile_headers(pcl_copydetect_io PRIVATE <Eigen/Geometry> <filesystem> <fmt/format.h> <functional> <map>)
-target_link_libraries(pcl_copydetect_io
-  PUBLIC pcl_copydetect
-  PRIVATE ${CMAKE_DL_LIBS} FastFloat::fast_float fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX
-          OpenSSL::Crypto PkgConfig::lzf)
+set(io_needs pcl_copydetect_internals ${CMAKE_DL_LIBS} FastFloat::fast_float nlohmann_json::nlohmann_json OpenSSL::Crypto
+             PkgConfig::lzf)
+target_link_libraries(pcl_copydetect_io PUBLIC pcl_copydetect PRIVATE ${io_needs})
+target_link_libraries(pcl_copydetect_io_internals INTERFACE ${io_needs})
 target_include_directories(pcl_copydetect_io SYSTEM PRIVATE ${stb_INCLUDE_DIRS})
 
 include(../cmake/Embed.cmake)
@@ -57,7 +68,7 @@ endif()
 # The reader programs take the little that they need as sources, so that they start without our libraries.
 add_library(pcl_copydetect_reader OBJECT read/programs/program.cpp read/file_bytes.cpp read/text.cpp base/geometry.cpp
                                          base/polygons.cpp)
-target_include_directories(pcl_copydetect_reader PUBLIC ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(pcl_copydetect_reader PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_link_libraries(pcl_copydetect_reader PUBLIC Eigen3::Eigen FastFloat::fast_float fmt::fmt)
 # TinyGLTF comes first: Debian's Draco exports another build of it.
 pcl_copydetect_add_reader(scene SOURCES read/programs/scene.cpp read/programs/gltf.cpp read/programs/gltf_data.cpp

@@ -5,7 +5,7 @@ file(GLOB common_sources CONFIGURE_DEPENDS common/*.cpp)
 add_library(pcl_copydetect_cli STATIC ${common_sources})
 target_include_directories(pcl_copydetect_cli PUBLIC .)
 target_link_libraries(pcl_copydetect_cli
-  PUBLIC pcl_copydetect::io Boost::program_options FastFloat::fast_float fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
+  PUBLIC pcl_copydetect::io Boost::program_options fmt::fmt nlohmann_json::nlohmann_json OpenMP::OpenMP_CXX)
 
 function(add_tool name)
   add_executable(${name}_tool ${name}.cpp ${ARGN})
@@ -24,9 +24,9 @@ foreach(tool pcl_cpd pcl_hem_downsample pcl_sisi_estimation pcl_usc_estimation)
   target_precompile_headers(${tool}_tool REUSE_FROM pcl_copydetect_tool)
 endforeach()
 
+# For the demo and the tests. It is not installed, and alone may include private headers.
 add_executable(make_samples samples/make_samples.cpp)
-target_link_libraries(make_samples PRIVATE pcl_copydetect_cli)
-target_precompile_headers(make_samples REUSE_FROM pcl_copydetect_tool)
+target_link_libraries(make_samples PRIVATE pcl_copydetect_cli pcl_copydetect::io pcl_copydetect_io_internals)
 set_target_properties(make_samples PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
 if(PCL_COPYDETECT_ROS)

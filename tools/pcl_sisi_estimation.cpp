@@ -4,7 +4,7 @@
 #include <pcl_copydetect/io.h>
 #include <pcl_copydetect/spin_images.h>
 
-#include "base/naming.h"
+#include <pcl_copydetect/error.h>
 #include "common/command_line.h"
 #include "common/output.h"
 #include "common/output_file.h"

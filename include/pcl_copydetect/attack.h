@@ -10,7 +10,7 @@
 #include <vector>
 
 // What people do to a model before passing it on. These functions are in the target pcl_copydetect::io.
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 struct Attacked {
   Geometry geometry;

@@ -1,14 +1,18 @@
 #pragma once
 
+#include <pcl_copydetect/error.h>
+#include <pcl_copydetect/progress.h>
+#include <pcl_copydetect/threads.h>
+
 #include <condition_variable>
 #include <map>
+#include <mutex>
 #include <optional>
 #include <utility>
 
 #include <pcl_copydetect/files.h>
-#include "base/parallel.h"
 
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// Runs work(i) for each item on all threads, and hands the results to deliver(i, result) one at a time and in order,
 /// while the other threads work on. An item that fails is reported in its turn, to fail(i, message) or fail(message),

@@ -10,8 +10,10 @@
 #include <vector>
 
 namespace pcl_copydetect {
-
 class Store;
+}  // namespace pcl_copydetect
+
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// What a site knows of a model, such as its owner or licence, by key.
 using Tags = std::map<std::string, std::string>;
@@ -86,7 +88,7 @@ class Catalogue {
   std::vector<Hit> search(const Geometry& query, const SearchOptions& options) const;
 
  private:
-  friend Store& storeOf(const Catalogue& catalogue);
+  friend class Store;
   std::shared_ptr<Store> store_;
 };
 

@@ -4,7 +4,8 @@
 #include <string>
 #include <vector>
 
-namespace pcl_copydetect {
+// In the target pcl_copydetect::io.
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// The processes that share a job. This one is a process on its own; the MPI module derives from it.
 class Cluster {
@@ -29,5 +30,3 @@ class Cluster {
 };
 
 }  // namespace pcl_copydetect
-
-extern "C" pcl_copydetect::Cluster* pclCopydetectJoinMpi();

@@ -5,7 +5,7 @@
 #include <pcl_copydetect/cpd.h>
 #include <pcl_copydetect/threads.h>
 
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// What the three kinds of Coherent Point Drift share. They find poses within about 60 degrees of their start; to align
 /// from any pose, use CopySimilarityEstimation.

@@ -5,7 +5,7 @@
 #include <string>
 #include <string_view>
 
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 enum class Verdict {
   kDifferent,     ///< they share no more than unrelated models can

@@ -6,7 +6,7 @@
 #include <pcl_copydetect/error.h>
 #include <pcl_copydetect/geometry.h>
 
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// Throws Error unless a cloud of `size` points has this index.
 inline std::size_t checkedIndex(pcl::index_t index, std::size_t size) {

@@ -7,7 +7,7 @@
 
 #include <pcl_copydetect/impl/source_indices.hpp>
 
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// Is the source a copy of the target? As in PCL's registration, the transform goes from source to target: the source
 /// is the query, and the target is the model. Either may be a cloud or a mesh.

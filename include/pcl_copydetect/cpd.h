@@ -12,7 +12,7 @@
 
 // Coherent Point Drift (Myronenko and Song, 2010) on plain points: rigid with scale, affine and non-rigid. The classes
 // in coherent_point_drift.h are the same behind PCL's interface.
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 enum class CpdModel { kRigid, kAffine, kNonrigid };
 

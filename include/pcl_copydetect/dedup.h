@@ -13,7 +13,7 @@
 #include <vector>
 
 // Grouping the duplicates among many files or shapes. In the target pcl_copydetect::io.
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// How alike two duplicates are, the most alike first.
 enum class Level {
@@ -89,6 +89,8 @@ struct BasicDedupOptions {
   bool related = false;
   /// For paths only. They are indexed into this catalogue first, so that a repeat need not read them all again.
   std::filesystem::path catalogue{};
+  /// For paths only, as in FindOptions.
+  std::string format{};
   /// Called for each stage in turn, so `done` starts again from 0. It can cancel the call.
   Progress progress{};
   /// Told of each input that cannot be used, and the job goes on. Without it, the first such input throws Error.
@@ -96,7 +98,7 @@ struct BasicDedupOptions {
   /// Told of each file that links put in both sets. It is a leak, though not a duplicate.
   std::function<void(const std::string& path, const std::string& other)> on_linked{};
   /// The processes that share the job, if there are several. Each makes the same call, and all get the groups.
-  Cluster* cluster = nullptr;
+  Cluster* cluster = &Cluster::alone();
 };
 
 using DedupOptions = BasicDedupOptions<std::string>;

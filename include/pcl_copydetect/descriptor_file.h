@@ -7,7 +7,7 @@
 #include <vector>
 
 // In the target pcl_copydetect::io.
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// An array of floats that each point has. PCL loads it into the member that is registered under its name.
 struct DescriptorField {

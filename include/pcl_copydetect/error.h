@@ -1,8 +1,9 @@
 #pragma once
 
 #include <stdexcept>
+#include <string>
 
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// Input that cannot be used. what() is one line that names the cause, and the file if there is one.
 class Error : public std::runtime_error {
@@ -15,5 +16,15 @@ class Cancelled : public std::runtime_error {
  public:
   Cancelled() : std::runtime_error("cancelled") {}
 };
+
+/// Runs `work`, and puts `name` in front of the cause of any Error.
+template <typename Work>
+auto withName(const std::string& name, const Work& work) {
+  try {
+    return work();
+  } catch (const Error& error) {
+    throw Error(name + ": " + error.what());
+  }
+}
 
 }  // namespace pcl_copydetect

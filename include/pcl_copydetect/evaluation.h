@@ -10,7 +10,7 @@
 #include <vector>
 
 // Measures the methods on labelled files, such as those of writeAttackSet. In the target pcl_copydetect::io.
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// Copies are ranked by default, lr, kurt, corr and usc; scans by default, rtf and rtf-unary.
 std::vector<std::string> evaluationMethods();

@@ -9,7 +9,7 @@
 #include <vector>
 
 // Finding and naming files. In the target pcl_copydetect::io.
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// Told of each input that cannot be used, from one thread at a time. The job goes on.
 using Complaint = std::function<void(const std::string& message)>;

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 using Triangle = std::array<std::uint32_t, 3>;
 

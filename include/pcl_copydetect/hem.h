@@ -6,7 +6,7 @@
 
 // Downsampling by hierarchical expectation maximisation (Preiner and others, 2014) on plain points. HemDownsample is
 // the same behind PCL's interface.
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 struct HemOptions {
   /// Each level keeps a third of the Gaussians, and those that none of them can absorb.

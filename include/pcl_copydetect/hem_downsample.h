@@ -5,7 +5,7 @@
 #include <pcl_copydetect/hem.h>
 #include <pcl_copydetect/threads.h>
 
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// Merges neighbouring points level by level, keeping more where the surface has detail; see HemOptions. Each output
 /// point has the other fields of the input point that it grew from. Points that are not finite are dropped.

@@ -5,7 +5,7 @@
 
 #include <optional>
 
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 enum class ScanMethod {
   kDefault,   ///< rendered views and the forest, checked by rendering each candidate over the scan

@@ -3,7 +3,7 @@
 #include <pcl_copydetect/shards.h>
 
 // Keeping a catalogue in step with files. In the target pcl_copydetect::io.
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// A file with what its model is to be known by.
 struct ModelFile {

@@ -8,7 +8,7 @@
 
 // Lengths and places are in the model's units and coordinates. A deviation is positive where the part has excess
 // material, and negative where it lacks some.
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 struct InspectOptions {
   /// The largest deviation that passes, to either side. It must be set.

@@ -4,7 +4,7 @@
 #include <pcl_copydetect/report.h>
 
 // An inspection for programs and for people. These functions are in the target pcl_copydetect::io.
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// One JSON object, as `inspect --json` writes it.
 std::string toJsonLine(const std::string& model_name, const std::string& scan_name, const Inspection& inspection);

@@ -8,7 +8,7 @@
 #include <vector>
 
 // These functions are in the target pcl_copydetect::io, so that programs with their own readers need not link them.
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// Reads a mesh or cloud, in the format that the extension names, and returns it cleaned. A member of an archive
 /// is named as in a folder: "upload.zip/parts/a.stl".

@@ -6,7 +6,7 @@
 #include <nlohmann/json.hpp>
 
 // The objects that the tools write with --json. In the target pcl_copydetect::io; it needs nlohmann/json.
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 using Json = nlohmann::ordered_json;
 

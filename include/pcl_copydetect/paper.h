@@ -6,7 +6,7 @@
 
 // The published method: CPD on the files' own vertices, and three measures of its matrix P. The model is X, with N
 // points, and the query is Y, with M.
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// The paper's thresholds.
 constexpr double kLeastCorr = 0.9951, kMostLr = 0.0006;

@@ -5,7 +5,7 @@
 #include <string>
 
 // In the target pcl_copydetect::io.
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// The bytes of two PNG files, as in the paper's Figures 2 and 3.
 struct PaperPictures {

@@ -12,7 +12,7 @@
 #include <pcl/search/impl/kdtree.hpp>
 #include <pcl/search/impl/search.hpp>
 
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// A scale-invariant spin image; see SpinImage.
 struct SisiSignature128 {

@@ -6,7 +6,7 @@
 
 #include <pcl_copydetect/impl/source_indices.hpp>
 
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// Ranks models for a depth scan with a regression tree field (Wang and others, 2014). It is a catalogue and an
 /// Identifier in PCL's terms; setMethod(ScanMethod::kDefault) gives the better method that builds on the field.

@@ -7,7 +7,7 @@
 #include <variant>
 
 // Findings as one HTML page for people. In the target pcl_copydetect::io.
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// A file or a catalogue's model, as a report names and draws it.
 struct ReportShape {

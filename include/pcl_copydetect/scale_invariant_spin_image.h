@@ -6,7 +6,7 @@
 #include <cmath>
 #include <pcl_copydetect/impl/plain_feature.hpp>
 
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// Spin images that do not change with the cloud's pose, scale or density. It needs no normals and no radius (see
 /// spinImageRadius); setRadiusSearch() fixes the support in the cloud's units instead. compute() throws Error on an

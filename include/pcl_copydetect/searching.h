@@ -3,7 +3,7 @@
 #include <pcl_copydetect/shards.h>
 
 // Comparing files, and searching catalogues for them. In the target pcl_copydetect::io.
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 struct FilePair {
   FoundFile model, query;

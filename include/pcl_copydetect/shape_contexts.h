@@ -6,7 +6,7 @@
 
 // Unique shape contexts (USC; Tombari and others, 2010) on plain points. UniqueShapeContextEstimation is the same
 // behind PCL's interface.
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// 14 sectors around the normal, each of 14 elevations, each of 10 shells: the layout of PCL's.
 using ShapeContext = Eigen::Matrix<float, 1960, 1>;

@@ -5,7 +5,7 @@
 #include <pcl_copydetect/files.h>
 
 // In the target pcl_copydetect::io.
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// The files behind a catalogue's name: that file or, if ranks made it, NAME.shard-0-of-4 and its siblings. Each model
 /// belongs to one shard by its name, and each shard to one rank, however many ranks there are now.

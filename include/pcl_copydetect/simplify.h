@@ -2,7 +2,7 @@
 
 #include <pcl_copydetect/geometry.h>
 
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// A light stand-in for display. A mesh goes down to `count` triangles, or as near as it can while its surface moves by
 /// under 2% of its extent. A cloud keeps up to `count` points. Throws Error if nothing is left.

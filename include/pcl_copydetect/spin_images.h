@@ -7,7 +7,7 @@
 
 // Scale-invariant spin images (SISI) on plain points. ScaleInvariantSpinImageEstimation is the same behind PCL's
 // interface.
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// How the surface around a point is spread: 8 rings outward from its normal, each with 16 heights along it. The
 /// numbers sum to 1.

@@ -7,7 +7,7 @@
 
 #include <pcl_copydetect/impl/source_indices.hpp>
 
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// Is a scanned part within tolerance of its model? As in PCL's registration, the transform goes from source to target:
 /// the source is the scan, and the target is the model.

@@ -6,7 +6,7 @@
 #include <atomic>
 #include <pcl_copydetect/impl/plain_feature.hpp>
 
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// pcl::UniqueShapeContext with the same setters and results, and with radii of its own choice for those not set (see
 /// ShapeContextRadii). compute() throws Error on an empty cloud or radii that do not fit together.

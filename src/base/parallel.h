@@ -2,6 +2,7 @@
 
 #include <pcl_copydetect/error.h>
 #include <pcl_copydetect/progress.h>
+#include <pcl_copydetect/threads.h>
 
 #include <algorithm>
 #include <atomic>
@@ -10,10 +11,6 @@
 #include <mutex>
 
 namespace pcl_copydetect {
-
-/// Calls body(i) for each i below count, starting them in order, on all threads that are or become idle. Loops may
-/// nest. An exception stops the loop, and that of the lowest i is thrown on.
-void parallelFor(std::size_t count, const std::function<void(std::size_t)>& body);
 
 constexpr std::size_t chunkCount(std::size_t count, std::size_t chunk) {
   return (count + chunk - 1) / chunk;

@@ -1,6 +1,6 @@
 #include <pcl_copydetect/catalogue.h>
 
-#include "base/naming.h"
+#include <pcl_copydetect/error.h>
 #include "catalogue/search.h"
 
 namespace pcl_copydetect {
@@ -11,6 +11,7 @@ Catalogue::Catalogue(const std::filesystem::path& file, Open open)
     : store_(std::make_shared<Store>(file, open == Open::kOrCreate)) {}
 
 void Catalogue::add(const std::string& name, const Geometry& model, const AddOptions& options) {
+  if (name.empty()) throw Error("a model needs a name");
   Record record = withName(name, [&] { return Record(name, cleaned(model)); });
   record.model.tags = options.tags;
   record.model.stock = options.stock;
@@ -67,10 +68,6 @@ std::vector<Hit> Catalogue::search(const Geometry& query, const SearchOptions& o
   std::vector<FoundHit> hits = pcl_copydetect::search(stores, stores, *shape, options);
   keepBest(hits, options.top);
   return {hits.begin(), hits.end()};
-}
-
-Store& storeOf(const Catalogue& catalogue) {
-  return *catalogue.store_;
 }
 
 }  // namespace pcl_copydetect

@@ -4,8 +4,8 @@
 
 #include <set>
 
+#include <pcl_copydetect/error.h>
 #include "base/bytes.h"
-#include "base/naming.h"
 #include "catalogue/model_rows.h"
 #include "catalogue/store.h"
 

@@ -4,7 +4,7 @@
 
 #include <utility>
 
-#include "base/naming.h"
+#include <pcl_copydetect/error.h>
 #include "catalogue/connections.h"
 #include "catalogue/editor.h"
 #include "catalogue/packing.h"

@@ -30,6 +30,8 @@ class Store {
   Store& operator=(const Store&) = delete;
   ~Store();
 
+  static Store& of(const Catalogue& catalogue) { return *catalogue.store_; }
+
   const std::string& name() const;
   bool writable() const;
 
@@ -79,7 +81,5 @@ class Store {
   struct State;
   std::unique_ptr<State> state_;
 };
-
-Store& storeOf(const Catalogue& catalogue);
 
 }  // namespace pcl_copydetect

@@ -7,7 +7,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include "base/naming.h"
+#include <pcl_copydetect/error.h>
 #include "base/random.h"
 
 namespace pcl_copydetect {

@@ -1,4 +1,4 @@
-#include <pcl_copydetect/cluster.h>
+#include "jobs/mpi.h"
 
 #include <algorithm>
 #include <cstdlib>

@@ -4,7 +4,7 @@
 #include <map>
 #include <set>
 
-#include "base/naming.h"
+#include <pcl_copydetect/error.h>
 #include "jobs/dedup_job.h"
 #include "jobs/files.h"
 #include "jobs/sharing.h"
@@ -15,7 +15,6 @@ namespace {
 
 template <typename Input>
 DedupJob jobOf(const BasicDedupOptions<Input>& options) {
-  static Cluster alone;
   if (options.related && options.level < Level::kVariant)
     throw Error(fmt::format("related files cannot be grouped at the level {}", toString(options.level)));
   return {.inputs = {},
@@ -23,15 +22,17 @@ DedupJob jobOf(const BasicDedupOptions<Input>& options) {
           .has_two_sets = !options.against.empty(),
           .level = options.related ? Level::kRelated : options.level,
           .catalogue = options.catalogue,
-          .cluster = options.cluster != nullptr ? *options.cluster : alone,
+          .cluster = *options.cluster,
           .complain = options.complain ? options.complain : [](const std::string& message) { throw Error(message); },
           .progress = options.progress};
 }
 
 /// What all ranks would say alike, only the first says.
-std::vector<FoundFile> filesUnder(const std::vector<std::string>& paths, const DedupJob& job) {
+std::vector<FoundFile> filesUnder(const std::vector<std::string>& paths, const DedupJob& job,
+                                  const FindOptions& options) {
   std::vector<std::string> complaints;
-  std::vector<FoundFile> files = findFiles(paths, [&](const std::string& message) { complaints.push_back(message); });
+  std::vector<FoundFile> files =
+      findFiles(paths, [&](const std::string& message) { complaints.push_back(message); }, options);
   if (files.empty()) complaints.emplace_back("no 3D files were found");
   if (job.cluster.leads()) std::ranges::for_each(complaints, job.complain);
   return files;
@@ -40,7 +41,7 @@ std::vector<FoundFile> filesUnder(const std::vector<std::string>& paths, const D
 }  // namespace
 
 Geometry DedupInput::load() const {
-  if (shape == nullptr) return readGeometry(file.path);
+  if (shape == nullptr) return readFound(file);
   Geometry geometry = withName(file.path, [&] { return cleaned(*shape); });
   geometry.sha256 = Sha256().add(toBytes(shape->points, shape->triangles, shape->loose_points)).hex();
   return geometry;
@@ -73,8 +74,9 @@ std::vector<DuplicateGroup> dedup(const std::vector<std::string>& paths, const D
   DedupJob job = jobOf(options);
   job.roots = paths;
   job.roots.append_range(options.against);
-  const std::vector<FoundFile> files = filesUnder(paths, job);
-  const std::vector<FoundFile> others = job.has_two_sets ? filesUnder(options.against, job) : std::vector<FoundFile>();
+  const std::vector<FoundFile> files = filesUnder(paths, job, {.format = options.format});
+  const std::vector<FoundFile> others =
+      job.has_two_sets ? filesUnder(options.against, job, {.format = options.format}) : std::vector<FoundFile>();
   // A file that is in both sets, as when one folder is inside the other, belongs to the smaller.
   const bool others_first = others.size() <= files.size();
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::string> seen;

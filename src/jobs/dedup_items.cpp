@@ -4,10 +4,11 @@
 
 #include <unordered_map>
 
-#include "base/naming.h"
+#include <pcl_copydetect/error.h>
 #include "catalogue/store.h"
-#include "jobs/indexing.h"
 #include "jobs/sharing.h"
+#include "jobs/stamps.h"
+#include "jobs/updating.h"
 
 namespace pcl_copydetect {
 namespace {
@@ -34,16 +35,16 @@ std::vector<std::string> describeAnew(const DedupJob& job, ShapeCache& shapes) {
 
 /// The same from the job's catalogue, once that is up to date.
 std::vector<std::string> describeFromCatalogue(const DedupJob& job) {
-  Shards shards(job.catalogue, job.cluster, Catalogue::Open::kOrCreate);
-  std::vector<FoundFile> files;
-  for (const DedupInput& input : job.inputs) files.push_back(input.file);
-  indexFiles(shards, files, job.complain, job.progress);
+  const Shards shards(job.catalogue, job.cluster, Catalogue::Open::kOrCreate);
+  std::vector<ModelFile> files;
+  for (const DedupInput& input : job.inputs) files.push_back({input.file});
+  updateModels(shards, files, job.complain, job.progress);
+  job.cluster.exchange("");  // another rank may have moved a model that is this one's
   ByteWriter writer;
   for (std::size_t i = 0; i < files.size(); ++i) {
-    const std::string name = modelNameOf(files[i].path);
-    Catalogue* home = shards.home(name);
-    const std::optional<StoredModel> model = home != nullptr ? storeOf(*home).find(name) : std::nullopt;
-    if (model && isUpToDate(name, model->stamp))
+    const std::string name = nameFor(shards, files[i].file.path);
+    const std::optional<StoredModel> model = shards.owns(name) ? Store::of(shards.home(name)).find(name) : std::nullopt;
+    if (model && isUpToDate(model->file, model->stamp))
       writer(i, toBytes(model->sha256, model->descriptors, model->fingerprint, model->triangles));
   }
   return gathered(job.cluster, std::move(writer), files.size());

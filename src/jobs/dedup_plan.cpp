@@ -3,12 +3,12 @@
 #include <ranges>
 #include <set>
 
-#include "base/naming.h"
+#include <pcl_copydetect/error.h>
+#include <pcl_copydetect/names.h>
 #include "jobs/dedup_job.h"
 #include "read/archives.h"
 #include "read/extras.h"
 #include "read/references.h"
-#include "report/names.h"
 
 namespace pcl_copydetect {
 namespace {

@@ -7,7 +7,7 @@
 
 #include <set>
 
-#include "base/naming.h"
+#include <pcl_copydetect/error.h>
 #include "base/random.h"
 #include "base/statistics.h"
 #include "catalogue/store.h"
@@ -129,7 +129,7 @@ class Evaluator {
     };
     runBatch(files.size(), work, deliver, complain_, progress_);
     if (models_.empty()) throw Error(job_.truth_file + ": names no model that can be read");
-    storeOf(catalogue_).save(records);
+    Store::of(catalogue_).save(records);
   }
 
   /// Distances are negated, so that higher is likelier throughout.

@@ -8,7 +8,7 @@
 #include <map>
 #include <set>
 
-#include "base/naming.h"
+#include <pcl_copydetect/error.h>
 #include "read/archives.h"
 #include "read/file_kinds.h"
 #include "read/read.h"

@@ -7,8 +7,8 @@
 #include <fstream>
 #include <iostream>
 
+#include <pcl_copydetect/error.h>
 #include "base/input_limits.h"
-#include "base/naming.h"
 #include "read/archives.h"
 #include "read/columns.h"
 #include "read/file_bytes.h"

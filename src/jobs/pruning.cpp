@@ -48,7 +48,7 @@ std::vector<MissingModel> missingModels(const Shards& shards, const std::vector<
     const std::string root = modelNameOf(path);
     std::vector<StoredModel> missing;
     for (const Catalogue& shard : shards.own()) {
-      for (StoredModel& model : storeOf(shard).modelsUnder(root)) {
+      for (StoredModel& model : Store::of(shard).modelsUnder(root)) {
         if (model.file.empty()) continue;
         if (isUpToDate(model.file, model.stamp) || !isMissing(model.file)) {
           drives.noteFileOf(model);
@@ -70,7 +70,7 @@ std::size_t prune(const Shards& shards, const std::vector<MissingModel>& missing
   std::map<Store*, std::vector<std::string>> deleted;
   std::map<std::string, std::set<std::string>> spared;
   for (const auto& [model, mount_point] : missing) {
-    Store& store = storeOf(shards.home(model.name));
+    Store& store = Store::of(shards.home(model.name));
     const std::optional<StoredModel> now = store.find(model.name);
     if (!now || now->file != model.file) continue;
     if (mount_point.empty()) {

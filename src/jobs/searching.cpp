@@ -21,12 +21,12 @@ struct Stores {
   explicit Stores(const std::vector<Shards>& catalogues) {
     for (const Shards& shards : catalogues) {
       for (const Catalogue& shard : shards.all()) {
-        all.push_back(&storeOf(shard));
+        all.push_back(&Store::of(shard));
         jobs.push_back(all.back()->beginJob());
       }
       for (const Catalogue& shard : shards.own()) {
-        for_own_queries.push_back(&storeOf(shard));
-        if (!shards.isSingleFile()) for_others.push_back(&storeOf(shard));
+        for_own_queries.push_back(&Store::of(shard));
+        if (!shards.isSingleFile()) for_others.push_back(&Store::of(shard));
       }
     }
   }

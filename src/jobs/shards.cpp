@@ -4,11 +4,11 @@
 
 #include <fstream>
 
+#include <pcl_copydetect/names.h>
 #include "base/bytes.h"
 #include "catalogue/store.h"
 #include "jobs/files.h"
 #include "read/sha256.h"
-#include "report/names.h"
 
 namespace pcl_copydetect {
 namespace {
@@ -92,7 +92,7 @@ std::size_t Shards::remove(const std::vector<std::string>& names,
   const auto doom = [&](const std::string& start) {
     bool any = false;
     for (std::size_t i = 0; i < shards_.size(); ++i) {
-      for (const StoredModel& model : storeOf(shards_[i]).modelsUnder(start)) {
+      for (const StoredModel& model : Store::of(shards_[i]).modelsUnder(start)) {
         doomed[i].push_back(model.name);
         any = true;
       }
@@ -103,7 +103,7 @@ std::size_t Shards::remove(const std::vector<std::string>& names,
     if (name.empty() || !(doom(unescaped(name)) || doom(name) || doom(modelNameOf(name)))) missing(name);
   }
   std::size_t removed = 0;
-  for (std::size_t i = 0; i < shards_.size(); ++i) removed += storeOf(shards_[i]).remove(doomed[i]);
+  for (std::size_t i = 0; i < shards_.size(); ++i) removed += Store::of(shards_[i]).remove(doomed[i]);
   return removed;
 }
 

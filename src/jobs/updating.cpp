@@ -5,7 +5,7 @@
 #include <chrono>
 #include <utility>
 
-#include "base/naming.h"
+#include <pcl_copydetect/error.h>
 #include "catalogue/store.h"
 #include "jobs/stamps.h"
 #include "read/file_bytes.h"
@@ -106,7 +106,7 @@ class Strays {
   std::vector<StoredModel>& with(const Origin& origin) {
     if (const auto known = by_hash_.find(origin.sha256); known != by_hash_.end()) return known->second;
     std::vector<StoredModel> models;
-    for (const Catalogue& shard : shards_.all()) models.append_range(storeOf(shard).withSha256(origin.sha256));
+    for (const Catalogue& shard : shards_.all()) models.append_range(Store::of(shard).withSha256(origin.sha256));
     if (models.empty()) return none_;
     std::erase_if(models, [](const StoredModel& model) { return model.file.empty() || !isMissing(model.file); });
     return by_hash_[origin.sha256] = std::move(models);
@@ -124,7 +124,7 @@ class Update {
 
   IndexCounts run(const std::vector<ModelFile>& files, const Complaint& complain, const Progress& progress) {
     std::vector<std::shared_ptr<void>> jobs;
-    for (const Catalogue& shard : shards_.all()) jobs.push_back(storeOf(shard).beginJob());
+    for (const Catalogue& shard : shards_.all()) jobs.push_back(Store::of(shard).beginJob());
     const std::vector<Task> tasks = plan(files);
     const auto work = [&](std::size_t i) {
       return unlessDoubtful(tasks[i].source->file, [&] { return prepare(tasks[i], true); });
@@ -143,12 +143,12 @@ class Update {
   }
 
  private:
-  Store& homeOf(const std::string& name) const { return storeOf(shards_.home(name)); }
+  Store& homeOf(const std::string& name) const { return Store::of(shards_.home(name)); }
 
   /// Settles the files that need not be read, and returns the others.
   std::vector<Task> plan(const std::vector<ModelFile>& files) {
     const bool has_ids =
-        std::ranges::any_of(shards_.all(), [](const Catalogue& shard) { return storeOf(shard).hasIds(); });
+        std::ranges::any_of(shards_.all(), [](const Catalogue& shard) { return Store::of(shard).hasIds(); });
     std::unordered_set<std::string> paths_with_ids, names;
     for (const ModelFile& source : files) {
       if (!source.id.empty()) paths_with_ids.insert(modelNameOf(source.file.path));
@@ -253,9 +253,9 @@ class Update {
 
 std::string nameFor(const Shards& shards, const std::string& file) {
   const std::string path = modelNameOf(file);
-  if (storeOf(shards.home(path)).find(path)) return path;
+  if (Store::of(shards.home(path)).find(path)) return path;
   for (const Catalogue& shard : shards.all()) {
-    if (const std::optional<StoredModel> model = storeOf(shard).withIdFor(path)) return model->name;
+    if (const std::optional<StoredModel> model = Store::of(shard).withIdFor(path)) return model->name;
   }
   return path;
 }

@@ -2,10 +2,10 @@
 
 #include <tuple>
 
+#include <pcl_copydetect/error.h>
 #include "align/deformation_search.h"
 #include "align/pose_search.h"
 #include "align/shared_triangles.h"
-#include "base/naming.h"
 #include "base/statistics.h"
 #include "describe/descriptors.h"
 #include "judge/parameters.h"

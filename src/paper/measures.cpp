@@ -2,8 +2,8 @@
 
 #include <numeric>
 
+#include <pcl_copydetect/error.h>
 #include "align/cpd/posterior.h"
-#include "base/naming.h"
 #include "base/random.h"
 #include "judge/verdict.h"
 #include "paper/robust_pca.h"

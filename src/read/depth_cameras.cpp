@@ -4,7 +4,7 @@
 
 #include <nlohmann/json.hpp>
 
-#include "base/naming.h"
+#include <pcl_copydetect/error.h>
 #include "read/archives.h"
 #include "read/file_bytes.h"
 #include "read/text.h"

@@ -6,7 +6,7 @@
 
 #include <filesystem>
 
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// Where this library lies, and with it its modules and reader programs.
 const std::filesystem::path& libraryFolder();

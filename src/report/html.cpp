@@ -2,8 +2,8 @@
 
 #include <openssl/evp.h>
 
+#include <pcl_copydetect/names.h>
 #include "base/parallel.h"
-#include "report/names.h"
 
 namespace pcl_copydetect::reports {
 

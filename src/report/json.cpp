@@ -1,6 +1,6 @@
 #include <pcl_copydetect/json.h>
 
-#include "report/names.h"
+#include <pcl_copydetect/names.h>
 
 namespace pcl_copydetect {
 namespace {

@@ -1,4 +1,4 @@
-#include "report/names.h"
+#include <pcl_copydetect/names.h>
 
 #include <fmt/format.h>
 

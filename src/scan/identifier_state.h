@@ -12,9 +12,9 @@ struct Identifier::State {
   /// Loaded again whenever the catalogue has changed.
   std::shared_ptr<const KnownModels> current(const Progress& progress = {}) {
     const std::lock_guard lock(mutex);
-    if (const std::int64_t now = storeOf(catalogue).revision(); !models || now != revision) {
+    if (const std::int64_t now = Store::of(catalogue).revision(); !models || now != revision) {
       models.reset();
-      models = std::make_shared<KnownModels>(storeOf(catalogue), progress);
+      models = std::make_shared<KnownModels>(Store::of(catalogue), progress);
       revision = now;
     }
     return models;

@@ -5,9 +5,9 @@
 #include <unordered_map>
 #include <utility>
 
+#include <pcl_copydetect/error.h>
 #include "base/bytes.h"
 #include "base/checksum.h"
-#include "base/naming.h"
 #include "base/statistics.h"
 
 namespace pcl_copydetect {

@@ -45,8 +45,9 @@ TEST_F(Rebuilding, Format1OpensWholeWithItsTraining) {
   EXPECT_EQ(formatOf("old.db"), 3);
   EXPECT_EQ(fs::status("old.db").permissions(), fs::perms::owner_read | fs::perms::owner_write);
   expectWhole(catalogue);
-  EXPECT_EQ(storeOf(catalogue).trained(Trained::kPatches, storeOf(catalogue).find("/models/stone-2.ply").value().id),
-            "patches");
+  EXPECT_EQ(
+      Store::of(catalogue).trained(Trained::kPatches, Store::of(catalogue).find("/models/stone-2.ply").value().id),
+      "patches");
   catalogue.add("new", samples::knot(1));
   EXPECT_EQ(run("index old.db --repair").err, "");
 }

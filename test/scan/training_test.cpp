@@ -22,7 +22,7 @@ class Training : public testing::Test {
   }
 
   Catalogue catalogue;
-  Store& store = storeOf(catalogue);
+  Store& store = Store::of(catalogue);
 };
 
 TEST_F(Training, RemakesRowsOfAnotherFormatAndNoOthers) {

@@ -4,7 +4,7 @@
 #include <pcl_copydetect/io.h>
 #include <pcl_copydetect/json.h>
 
-#include "base/naming.h"
+#include <pcl_copydetect/error.h>
 #include "commands/commands.h"
 #include "common/output.h"
 #include "common/output_file.h"

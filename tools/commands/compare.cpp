@@ -2,7 +2,7 @@
 #include <pcl_copydetect/batch.h>
 #include <pcl_copydetect/searching.h>
 
-#include "base/naming.h"
+#include <pcl_copydetect/error.h>
 #include "commands/commands.h"
 #include "common/output.h"
 #include "common/paper_options.h"
@@ -72,7 +72,7 @@ int compare(const Arguments& arguments) {
     results.note(result);
     const auto& [model, query] = pairs[i];
     report.add({query.path, Reporting::file(model), Reporting::file(query), Match(result)});
-    paper.draw(model.path, query.path, result);
+    paper.draw(model, query, result);
   };
   const auto fail = [&](std::size_t i, const std::string& message) {
     refuse(results.json(), message, {{"model", pairs[i].model.path}, {"query", pairs[i].query.path}});

@@ -10,6 +10,7 @@
 #include "commands/commands.h"
 #include "common/ranks.h"
 #include "common/reporting.h"
+#include "common/requests.h"
 #include "common/results.h"
 
 namespace pcl_copydetect::tools {
@@ -84,7 +85,7 @@ int dedup(const Arguments& arguments) {
                    "Groups the files that are whole copies of each other, and says how each differs from its group's\n"
                    "first file, and which could go without loss. It never deletes anything.",
                    "pcl_copydetect dedup library/ --level geometry --plan plan.json");
-  DedupOptions options{.complain = complain};
+  DedupOptions options;
   std::string level = "variant", catalogue, plan;
   line.option("against", "PATH", options.against, "show only groups that also have a file from here; may be repeated");
   line.option("level", "LEVEL", level,
@@ -94,11 +95,14 @@ int dedup(const Arguments& arguments) {
   line.option("plan", "FILE", plan, "write, as JSON, which files of the same bytes or geometry to keep");
   line.option("catalogue", "FILE", catalogue,
               "index the files here, so that a repeated or killed job need not read them all again");
+  const FormatOption format(line);
   Reporting report(line, false);
   Results results(line);
   const Arguments paths = line.parse(arguments, 1, CommandLine::kMany);
   options.level = levelOf(level);
   options.catalogue = catalogue;
+  options.format = format.chosen().format;
+  options.complain = refusal(results.json());
   require(!options.related || options.level >= Level::kVariant,
           "--related and --level " + level + " exclude each other");
   report.check(paths, 0);
@@ -123,7 +127,7 @@ int dedup(const Arguments& arguments) {
     const std::string& first = group.members[0].file;
     for (const auto& [member, match] : std::views::zip(group.members | std::views::drop(1), group.matches)) {
       results.note(match);
-      report.add({first, Reporting::file(first), Reporting::file(member.file), Match(match)});
+      report.add({first, Reporting::file(format.of(first)), Reporting::file(format.of(member.file)), Match(match)});
     }
   }
   tell(groups.empty() ? "no duplicates found" : summaryOf(groups));

@@ -4,8 +4,8 @@
 #include <pcl_copydetect/io.h>
 
 #include <pcl_copydetect/batch.h>
+#include <pcl_copydetect/error.h>
 #include <pcl_copydetect/json.h>
-#include "base/naming.h"
 #include "commands/commands.h"
 #include "common/camera_options.h"
 #include "common/output.h"
@@ -52,7 +52,7 @@ void addToReport(Reporting& report, const Catalogue& catalogue, const FoundFile&
     for (std::size_t rank = 0; rank < std::min(kShown, objects[i].candidates.size()); ++rank) {
       const Candidate& candidate = objects[i].candidates[rank];
       const auto load = [&catalogue, name = candidate.model] { return catalogue.geometry(name); };
-      report.add({heading, {candidate.model, load}, {file, [points] { return *points; }}, candidate});
+      report.add({heading, {candidate.model, load, candidate.tags}, {file, [points] { return *points; }}, candidate});
     }
   }
 }

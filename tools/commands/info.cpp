@@ -6,6 +6,7 @@
 
 #include "commands/commands.h"
 #include "common/output.h"
+#include "common/requests.h"
 
 namespace pcl_copydetect::tools {
 
@@ -14,10 +15,11 @@ int info(const Arguments& arguments) {
                    "Shows what is read from each file, after equal vertices are welded and invalid points dropped.",
                    "pcl_copydetect info bracket.3mf scan.pcd");
   bool json = false;
+  const FormatOption format(line);
   line.flag("json", json, "write one JSON object a file");
   for (const std::string& file : line.parse(arguments, 1, CommandLine::kMany)) {
     try {
-      const Geometry geometry = readGeometry(file);
+      const Geometry geometry = readFound(format.of(file));
       const Eigen::AlignedBox3d box = geometry.bounds();
       const std::size_t points = geometry.points.size() + geometry.loose_points.size();
       std::vector<std::string> objects;
@@ -37,7 +39,7 @@ int info(const Arguments& arguments) {
                          geometry.triangles.size(), fmt::join(box.min(), ", "), fmt::join(box.max(), ", ")));
       }
     } catch (const Error& error) {
-      complain(error.what());
+      refuse(json, error.what(), {{"file", file}});
     }
   }
   return kDone;

@@ -7,6 +7,7 @@
 #include "common/camera_options.h"
 #include "common/output.h"
 #include "common/reporting.h"
+#include "common/requests.h"
 
 namespace pcl_copydetect::tools {
 namespace {
@@ -49,6 +50,7 @@ int inspect(const Arguments& arguments) {
   line.option("scale", "S", options.scale,
               "model units per scan unit: 1000 for a model in mm and a scan in m (default 1)");
   const CameraOptions camera(line);
+  const FormatOption format(line);
   Reporting report(line, true);
   line.flag("json", json, "write one JSON object");
   const Arguments paths = line.parse(arguments, 2, 2);
@@ -57,7 +59,7 @@ int inspect(const Arguments& arguments) {
   const DepthOptions depth = camera.chosen();
   report.check(paths, 1);
 
-  const Geometry model = readGeometry(paths[0]), scan = readGeometry(paths[1], depth);
+  const Geometry model = readFound(format.of(paths[0])), scan = readFound(format.of(paths[1]), depth);
   const Inspection inspection = pcl_copydetect::inspect(model, scan, options);
   json ? print(toJsonLine(paths[0], paths[1], inspection)) : writeTable(inspection);
   report.writePage(

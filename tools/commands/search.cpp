@@ -71,11 +71,12 @@ int search(const Arguments& arguments) {
       if (!found.failure.empty()) return requests.refuse(found.query, found.failure);
       requests.judged();
       write(results, requests, found);
-      const ReportShape query = Reporting::file({.path = found.query, .format = format.chosen().format});
+      const ReportShape query = Reporting::file(format.of(found.query));
       if (found.hits.empty()) report.add({found.query, {}, query, {}});
       for (const Hit& hit : found.hits) {
         results.note(hit);
-        report.add({found.query, {hit.model, [&, hit] { return geometryOf(catalogues, hit); }}, query, Match(hit)});
+        report.add(
+            {found.query, {hit.model, [&, hit] { return geometryOf(catalogues, hit); }, hit.tags}, query, Match(hit)});
       }
     });
   };

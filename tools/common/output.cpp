@@ -9,7 +9,7 @@
 #include <boost/lexical_cast/try_lexical_convert.hpp>
 #include <chrono>
 
-#include "report/names.h"
+#include <pcl_copydetect/names.h>
 
 namespace pcl_copydetect::tools {
 namespace {

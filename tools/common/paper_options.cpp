@@ -59,9 +59,9 @@ std::vector<std::string> PaperChoice::cellsOf(const Comparison& result) {
           std::string(toString(m.downsampling))};
 }
 
-void PaperChoice::draw(const std::string& model, const std::string& query, const Comparison& result) const {
+void PaperChoice::draw(const FoundFile& model, const FoundFile& query, const Comparison& result) const {
   if (prefix_.empty()) return;
-  const PaperPictures pictures = picturesOf(paperMatrices(readGeometry(model), readGeometry(query), result.transform));
+  const PaperPictures pictures = picturesOf(paperMatrices(readFound(model), readFound(query), result.transform));
   replaceFile(prefix_ + "-p.png", pictures.p);
   replaceFile(prefix_ + "-low-rank.png", pictures.low_rank);
 }

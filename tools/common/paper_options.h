@@ -1,5 +1,6 @@
 #pragma once
 
+#include <pcl_copydetect/files.h>
 #include <pcl_copydetect/paper.h>
 
 #include "common/command_line.h"
@@ -20,7 +21,7 @@ class PaperChoice {
   static std::vector<std::string> cellsOf(const Comparison& result);
 
   /// Saves the pictures of P, if they were asked for.
-  void draw(const std::string& model, const std::string& query, const Comparison& result) const;
+  void draw(const FoundFile& model, const FoundFile& query, const Comparison& result) const;
 
  private:
   std::string method_name_ = "default", downsampling_ = "none", prefix_;

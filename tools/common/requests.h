@@ -14,6 +14,7 @@ class FormatOption {
   explicit FormatOption(CommandLine& line);
   /// Throws UsageError if that format is not read.
   FindOptions chosen(DepthImages depth_images = DepthImages::kPassOver) const;
+  FoundFile of(const std::string& path) const { return {.path = path, .format = chosen().format}; }
 
  private:
   std::string format_;

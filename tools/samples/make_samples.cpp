@@ -28,7 +28,8 @@ Geometry binOf(const std::vector<Geometry>& parts, Random& random) {
   double order = 0;
   for (const Geometry& own : parts) {
     const Eigen::Vector3d place(55 * std::cos(1.25 * order), 55 * std::sin(1.25 * order), -25 - 8 * order);
-    append(bin, transformed(own, Eigen::Translation3d(place) * Eigen::AngleAxisd(random.uniform(0.4, 0.8), random.direction()) *
+    append(bin, transformed(own, Eigen::Translation3d(place) *
+                                     Eigen::AngleAxisd(random.uniform(0.4, 0.8), random.direction()) *
                                      Eigen::Affine3d::Identity()));
     ++order;
   }
@@ -69,7 +70,8 @@ void writeScenes(const fs::path& folder) {
 int makeSamples(const Arguments& arguments) {
   CommandLine line("make_samples FOLDER [options]", "Fills FOLDER with generated models.", "make_samples models/");
   std::string scenes;
-  line.option("scenes", "FOLDER", scenes, "also write a figure in two poses, and a depth frame of a bin with its parts");
+  line.option("scenes", "FOLDER", scenes,
+              "also write a figure in two poses, and a depth frame of a bin with its parts");
   const fs::path folder = line.parse(arguments, 1, 1)[0];
   fs::create_directories(folder);
   for (std::uint64_t seed = 1; seed <= 4; ++seed) {

@@ -8,7 +8,7 @@
 
 #include <unordered_map>
 
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 template <typename PointSource, typename PointTarget, typename Scalar>
 CoherentPointDriftBase<PointSource, PointTarget, Scalar>::CoherentPointDriftBase(CpdModel model, const char* name) {

@@ -5,7 +5,7 @@
 
 #include <mutex>
 
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// PCL's base classes build a search tree for every input, which takes longer than our whole computation. This one
 /// waits until someone searches, as getFitnessScore does.

@@ -5,7 +5,7 @@
 #include <pcl_copydetect/error.h>
 #include <pcl_copydetect/threads.h>
 
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// A pcl::Feature that does its own neighbour searches, and chooses its radius unless one is set. As in PCL,
 /// the indices choose the points to describe, and their neighbours come from the whole surface.

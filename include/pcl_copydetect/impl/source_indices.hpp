@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-namespace pcl_copydetect {
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 /// Gives setIndices to the classes that have no pcl::PCLBase.
 class SourceIndices {

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <exception>
 
-#include <pcl_copydetect/cluster.h>
+#include "jobs/mpi.h"
 
 namespace pcl_copydetect {
 namespace {

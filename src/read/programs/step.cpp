@@ -30,8 +30,8 @@
 #include <map>
 #include <sstream>
 
+#include <pcl_copydetect/error.h>
 #include "base/input_limits.h"
-#include "base/naming.h"
 #include "read/file_bytes.h"
 #include "read/programs/program.h"
 #include "read/programs/step_meshes.h"

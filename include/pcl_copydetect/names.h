@@ -3,7 +3,8 @@
 #include <string>
 #include <string_view>
 
-namespace pcl_copydetect {
+// Names as they can safely be shown. In the target pcl_copydetect::io.
+namespace [[gnu::visibility("default")]] pcl_copydetect {
 
 enum class Escape {
   kInvalidUtf8,
@@ -14,6 +15,7 @@ enum class Escape {
 /// The text with such bytes written as \xE9. Different texts stay different.
 std::string escaped(std::string_view text, Escape what);
 
+/// The reverse.
 std::string unescaped(std::string_view text);
 
 }  // namespace pcl_copydetect
