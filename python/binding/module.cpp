@@ -52,11 +52,21 @@ void bindShapes(py::module_& module) {
   py::class_<Buffer>(module, "Buffer", py::buffer_protocol()).def_buffer(&Buffer::info);
   module.def(
       "read",
-      [](const string& file, const optional<std::array<double, 5>>& pinhole, const string& camera,
+      [](const string& file, const string& format, const optional<std::array<double, 5>>& pinhole, const string& camera,
          optional<double> depth_scale) {
         DepthOptions depth{.intrinsics = {}, .camera_file = camera, .depth_scale = depth_scale};
         if (pinhole) depth.intrinsics = std::make_from_tuple<Intrinsics>(*pinhole);
-        return readGeometry(file, depth);
+        return readFound({.path = file, .format = format}, depth);
+      },
+      NoGil());
+  module.def(
+      "list_inputs",
+      [](const vector<string>& paths, const string& format) {
+        Json found = Json::array();
+        for (const FoundFile& file : listInputs(paths, {.format = format})) {
+          if (!file.doubtful) found.push_back(Json::array({file.path, file.failure}));
+        }
+        return found;
       },
       NoGil());
   module.def(

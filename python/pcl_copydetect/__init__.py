@@ -32,7 +32,7 @@ from ._results import (
     Region,
     Result,
 )
-from ._shapes import Geometry, Shape, read
+from ._shapes import Geometry, Shape, find_files, read
 from ._threads import thread_limit
 
 __all__ = [
@@ -59,6 +59,7 @@ __all__ = [
     "compare",
     "cpd",
     "dedup",
+    "find_files",
     "inspect",
     "read",
     "thread_limit",

@@ -1,7 +1,7 @@
 """All that counts as a shape, to one Geometry."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from typing import Any, Protocol, TypeAlias
 
@@ -74,6 +74,7 @@ Shape: TypeAlias = (
 def read(
     shape: Shape,
     *,
+    format: str = "",
     intrinsics: ArrayLike | None = None,
     camera: Path | None = None,
     depth_scale: float | None = None,
@@ -85,6 +86,7 @@ def read(
     and z ahead.
 
     Args:
+        format: The extension to read a file by, such as ``"stl"``, if its own names no format.
         intrinsics: For a depth image: (fx, fy, cx, cy) in pixels, or the 3 x 3 camera matrix.
         camera: Or a BOP camera file. With neither, one is sought beside the image.
         depth_scale: Millimetres for each step of a pixel's value; by default the camera file's, or 1.
@@ -96,8 +98,24 @@ def read(
     if intrinsics is not None and camera is not None:
         raise Error("give camera or intrinsics, not both")
     pinhole = None if intrinsics is None else _pinhole(intrinsics)
-    fields = _core.read(encoded(shape), pinhole, encoded(camera or ""), depth_scale)
+    fields = _core.read(encoded(shape), encoded(format), pinhole, encoded(camera or ""), depth_scale)
     return Geometry(**fields, file=os.fsdecode(shape))
+
+
+def find_files(*paths: Path, format: str = "", on_error: Callable[[str], object] | None = None) -> list[str]:
+    """The paths of the models among these files, folders and archives, such as ``upload.zip/parts/a.stl``.
+
+    Args:
+        format: As for `read`. With it, files in folders that have no extension count too.
+        on_error: Told of whatever cannot be listed or unpacked. Without it, that raises `Error`.
+    """
+    found = _core.list_inputs([encoded(path) for path in paths], encoded(format))
+    for _, failure in found:
+        if failure and on_error is None:
+            raise Error(failure)
+        if failure and on_error is not None:
+            on_error(failure)
+    return [path for path, failure in found if not failure]
 
 
 def _pinhole(intrinsics: ArrayLike) -> list[float]:

@@ -22,17 +22,17 @@ DedupJob jobOf(const BasicDedupOptions<Input>& options) {
           .has_two_sets = !options.against.empty(),
           .level = options.related ? Level::kRelated : options.level,
           .catalogue = options.catalogue,
+          .format = options.format,
           .cluster = *options.cluster,
           .complain = options.complain ? options.complain : [](const std::string& message) { throw Error(message); },
           .progress = options.progress};
 }
 
 /// What all ranks would say alike, only the first says.
-std::vector<FoundFile> filesUnder(const std::vector<std::string>& paths, const DedupJob& job,
-                                  const FindOptions& options) {
+std::vector<FoundFile> filesUnder(const std::vector<std::string>& paths, const DedupJob& job) {
   std::vector<std::string> complaints;
   std::vector<FoundFile> files =
-      findFiles(paths, [&](const std::string& message) { complaints.push_back(message); }, options);
+      findFiles(paths, [&](const std::string& message) { complaints.push_back(message); }, {.format = job.format});
   if (files.empty()) complaints.emplace_back("no 3D files were found");
   if (job.cluster.leads()) std::ranges::for_each(complaints, job.complain);
   return files;
@@ -74,9 +74,8 @@ std::vector<DuplicateGroup> dedup(const std::vector<std::string>& paths, const D
   DedupJob job = jobOf(options);
   job.roots = paths;
   job.roots.append_range(options.against);
-  const std::vector<FoundFile> files = filesUnder(paths, job, {.format = options.format});
-  const std::vector<FoundFile> others =
-      job.has_two_sets ? filesUnder(options.against, job, {.format = options.format}) : std::vector<FoundFile>();
+  const std::vector<FoundFile> files = filesUnder(paths, job);
+  const std::vector<FoundFile> others = job.has_two_sets ? filesUnder(options.against, job) : std::vector<FoundFile>();
   // A file that is in both sets, as when one folder is inside the other, belongs to the smaller.
   const bool others_first = others.size() <= files.size();
   std::map<std::pair<std::uint64_t, std::uint64_t>, std::string> seen;

@@ -24,6 +24,7 @@ struct DedupJob {
   bool has_two_sets;
   Level level;
   std::filesystem::path catalogue;
+  std::string format;
   Cluster& cluster;
   Complaint complain;
   Progress progress;

@@ -119,8 +119,8 @@ void lookInto(const std::vector<Contender*>& contenders, const DedupJob& job) {
   const std::vector<std::string> contents = job.share(contenders.size(), [&](std::size_t i) {
     const std::string& path = contenders[i]->member->path;
     return withName(path, [&] {
-      const std::string extras = extrasOf(path);
-      return toBytes(extras, extras.empty() ? "" : digestOfReferences(path));
+      const std::string extras = extrasOf(path, job.format);
+      return toBytes(extras, extras.empty() ? "" : digestOfReferences(path, job.format));
     });
   });
   for (const auto& [contender, bytes] : std::views::zip(contenders, contents)) {

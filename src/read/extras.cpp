@@ -160,13 +160,13 @@ bool hasUnusedVertices(const Geometry& geometry) {
 
 }  // namespace
 
-std::string extrasOf(const std::filesystem::path& file) {
+std::string extrasOf(const std::filesystem::path& file, const std::string& format) {
   using Parser = Geometry (*)(std::string_view);
   static const std::vector<std::pair<Parser, Extras (*)(std::string_view, const Geometry&)>> inspectors{
       {parseStl, inStl}, {parseObj, inObj}, {parsePly, inPly},
       {parseOff, inOff}, {parsePcd, inPcd}, {parseTextCloud, inTable}};
   const auto inspector =
-      std::ranges::find(inspectors, formatOf(file).parser, [](const auto& pair) { return pair.first; });
+      std::ranges::find(inspectors, formatOf(file, format).parser, [](const auto& pair) { return pair.first; });
   if (inspector == inspectors.end()) return "whatever its format has besides the surface, such as colours or settings";
   const FileBytes bytes(file);
   const Geometry geometry = inspector->first(bytes.view());

@@ -29,7 +29,7 @@ struct Known {
   FileKind kind;
 };
 
-const Known* knownAs(const fs::path& file) {
+const Known* knownAs(const std::string& extension) {
   static const std::map<std::string, Known> table = [] {
     std::map<std::string, Known> all;
     const auto add = [&](std::string_view extensions, const Format& format, FileKind kind = FileKind::kGeometry) {
@@ -60,7 +60,7 @@ const Known* knownAs(const fs::path& file) {
     add("xlsx xls ods", unread("save the sheet as CSV"), FileKind::kOther);
     return all;
   }();
-  const auto found = table.find(extensionOf(file));
+  const auto found = table.find(extension);
   return found == table.end() ? nullptr : &found->second;
 }
 
@@ -91,12 +91,16 @@ bool startsLikeGeometry(std::string_view start, std::uintmax_t size) {
 }  // namespace
 
 bool hasKnownExtension(const fs::path& file) {
-  return knownAs(file) != nullptr;
+  return knownAs(extensionOf(file)) != nullptr;
+}
+
+std::string extensionToReadBy(const fs::path& file, const std::string& otherwise) {
+  return extensionOf(otherwise.empty() || hasKnownExtension(file) ? file : fs::path("file." + otherwise));
 }
 
 const Format& formatOf(const fs::path& file, const std::string& otherwise) {
-  if (!otherwise.empty() && !hasKnownExtension(file)) return formatOf("file." + otherwise);
-  const Known* known = knownAs(file);
+  const std::string extension = extensionToReadBy(file, otherwise);
+  const Known* known = knownAs(extension);
   if (known == nullptr) {
     throw Error(
         "its extension names no known format; rename it, or give --format: stl, ply, obj, off, pcd, xyz, csv, 3mf, "
@@ -105,13 +109,13 @@ const Format& formatOf(const fs::path& file, const std::string& otherwise) {
   if (known->format.hint != nullptr) {
     throw Error(fmt::format(
         fmt::runtime(known->kind == FileKind::kArchive ? "a .{} file is an archive; {}" : ".{} files are not read; {}"),
-        extensionOf(file), known->format.hint));
+        extension, known->format.hint));
   }
   return known->format;
 }
 
 FileKind kindOf(const fs::path& file) {
-  const Known* known = knownAs(file);
+  const Known* known = knownAs(extensionOf(file));
   if (known != nullptr && known->format.is_depth_image) known = nullptr;  // it may still hide a model
   if (known != nullptr && known->kind != FileKind::kText) return known->kind;
   try {
@@ -132,7 +136,7 @@ FileKind kindOf(const fs::path& file) {
 }
 
 bool isDepthImage(const fs::path& file) {
-  const Known* known = knownAs(file);
+  const Known* known = knownAs(extensionOf(file));
   try {
     return known != nullptr && known->format.is_depth_image &&
            startsLikeDepthPng(FileBytes(file, FileBytes::kStart).view());
@@ -142,7 +146,7 @@ bool isDepthImage(const fs::path& file) {
 }
 
 bool isGeometryFile(const fs::path& file) {
-  const Known* known = knownAs(file);
+  const Known* known = knownAs(extensionOf(file));
   return known != nullptr && known->format.hint == nullptr && !known->format.is_depth_image;
 }
 

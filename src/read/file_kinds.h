@@ -20,8 +20,10 @@ struct Format {
 
 bool hasKnownExtension(const std::filesystem::path& file);
 
-/// By the file's extension or, if that is not known, by `otherwise`. Throws Error, with a hint, unless that names a
-/// format that is read.
+/// The file's own or, if that is not known, `otherwise`.
+std::string extensionToReadBy(const std::filesystem::path& file, const std::string& otherwise);
+
+/// Throws Error, with a hint, unless that extension names a format that is read.
 const Format& formatOf(const std::filesystem::path& file, const std::string& otherwise = "");
 
 enum class FileKind {

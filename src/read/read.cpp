@@ -31,7 +31,7 @@ void checkStart(const fs::path& file, const std::string& extension) {
 Reading readByProgram(const char* program, const fs::path& file, const std::string& extension) {
   if (hasKnownExtension(file)) return readInOtherProcess(program, file);
   const TemporaryFolder temporary;
-  const fs::path link = temporary.folder / ("file." + extensionOf("file." + extension));
+  const fs::path link = temporary.folder / ("file." + extensionToReadBy(file, extension));
   fs::create_symlink(fs::absolute(file), link);
   return readInOtherProcess(program, link);
 }

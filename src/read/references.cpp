@@ -6,6 +6,7 @@
 
 #include "base/scalar.h"
 #include "read/file_bytes.h"
+#include "read/file_kinds.h"
 #include "read/sha256.h"
 #include "read/text.h"
 
@@ -109,8 +110,8 @@ class References {
 
 }  // namespace
 
-std::string digestOfReferences(const fs::path& file) {
-  const std::string extension = extensionOf(file);
+std::string digestOfReferences(const fs::path& file, const std::string& format) {
+  const std::string extension = extensionToReadBy(file, format);
   const FileBytes bytes(file);
   std::string storage;
   const std::string_view text = asUtf8(bytes.view(), storage);

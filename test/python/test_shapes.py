@@ -2,6 +2,7 @@ import hashlib
 import os
 import pickle
 import shutil
+import zipfile
 from types import SimpleNamespace
 
 import numpy as np
@@ -188,3 +189,17 @@ def test_names_need_not_be_utf8(models, tmp_path):
     (hit,) = catalogue.search(name)
     assert (hit.model, hit.query) == (name, name)
     assert catalogue.remove(hit.model)
+
+
+def test_files_are_found_in_archives_and_read_without_an_extension(tmp_path):
+    text = "".join(f"v {x} {y} {z}\n" for x, y, z in POINTS) + "".join(f"f {a} {b} {c}\n" for a, b, c in FACES + 1)
+    (tmp_path / "5f2a").write_text(text)
+    with zipfile.ZipFile(tmp_path / "upload.zip", "w") as archive:
+        archive.writestr("parts/a.obj", text)
+        archive.writestr("licence.txt", "All rights reserved.")
+    assert cd.find_files(tmp_path / "upload.zip") == [str(tmp_path / "upload.zip/parts/a.obj")]
+    assert_is_tetrahedron(cd.read(tmp_path / "5f2a", format="obj"))
+    with pytest.raises(cd.Error, match="gone.zip"):
+        cd.find_files(tmp_path / "gone.zip")
+    failures = []
+    assert cd.find_files(tmp_path / "gone.zip", on_error=failures.append) == [] and len(failures) == 1
