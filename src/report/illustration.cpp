@@ -85,7 +85,7 @@ class Layout {
 
     Strip first{.heading = subject + (largest.overlap().deformed ? ", at one size" : ", in one pose and at one size"),
                 .remark = needs_wholes ? Html() : legend()};
-    first.remark += howItIsDrawn(largest);
+    first.remark += html("{} Letters mark the close-ups.", howItIsDrawn(largest));
     first.add(largest, colours, sides[0], {model_.caption, query_.caption});
     Strip others{.layout = Strip::kColumns, .heading = subject + ", from other sides"};
     for (std::size_t i = 1; i < sides.size(); ++i) others.add(largest, colours, sides[i], captions(""));

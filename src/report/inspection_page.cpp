@@ -87,8 +87,22 @@ Overlap overlapOf(const Shape& model, const Shape& scan, const Inspection& inspe
   return overlap;
 }
 
-Html picturesOf(const Geometry& model, const Geometry& scan, const std::array<Exhibit, 2>& files,
-                const Inspection& inspection, bool embed_meshes) {
+/// A scan that does not fit may lie anywhere, and be of any size.
+Html picturesApart(const std::array<const Shape*, 2>& shapes, const std::array<Exhibit, 2>& files) {
+  Strip strip{.heading = "Each by itself, drawn to fill its picture"};
+  for (const auto& [shape, file, role] : std::views::zip(shapes, files, std::array{"Model: ", "Scan: "})) {
+    const auto figure = std::make_shared<Figure>(figureOf(*shape));
+    strip.panels.push_back({.figure = figure,
+                            .colours = [](const Eigen::Vector3f&) { return kPlain; },
+                            .view = viewOfWhole(*figure, upOf(*shape, file.name), {}, Effort::kAllSides),
+                            .caption = role + file.name});
+  }
+  return galleryOf({strip})[0];
+}
+
+/// Strips of them, the most telling first.
+std::vector<Html> picturesOf(const Geometry& model, const Geometry& scan, const std::array<Exhibit, 2>& files,
+                             const Inspection& inspection, bool embed_meshes) {
   Geometry measured;
   std::vector<Eigen::Vector3d> feet;
   for (const Measurement& measurement : inspection.measurements) {
@@ -97,6 +111,7 @@ Html picturesOf(const Geometry& model, const Geometry& scan, const std::array<Ex
   }
   const Shape model_shape(cleaned(model));
   const Shape scan_shape(scan.isMesh() ? transformed(cleaned(scan), inspection.transform) : measured);
+  if (!inspection.fits) return {picturesApart({&model_shape, &scan_shape}, files)};
   const Legend legend(inspection);
   const std::array colours{coloursOf(model_shape.frame().inward(feet), inspection, legend),
                            coloursOf(scan_shape.frame().inward(measured.points), inspection, legend)};
@@ -122,9 +137,9 @@ Html picturesOf(const Geometry& model, const Geometry& scan, const std::array<Ex
     }
   }
   if (close_ups.panels.size() == 2) close_ups.layout = Strip::kLarge;
-  Html pictures = html("{}", galleryOf({first, close_ups, others}));
+  std::vector<Html> pictures = galleryOf({first, close_ups, others});
   if (embed_meshes) {
-    pictures += viewerOf(
+    pictures.front() += viewerOf(
         {{{model_shape, colours[0], sides[0].model, "Model"}, {scan_shape, colours[1], sides[0].query, "Scan"}}},
         kMostEmbedded);
   }
@@ -171,9 +186,10 @@ std::string reportPage(const std::string& model_name, const Geometry& model, con
   std::string reason = describe(inspection);
   reason.erase(0, reason.find(' ') + 1);  // the badge has the verdict
   reason[0] = static_cast<char>(std::toupper(reason[0]));
+  const std::vector<Html> pictures = picturesOf(model, scan, files, inspection, options.embed_meshes);
   const Html body = html(
       R"(<article class="full"><h2><span class="badge {0}">{0}</span> <span>{1} {2} {3}</span></h2><p class="summary">{4}.</p><dl>{5}{6}{7}</dl>
-{8}{9}<section class="strip"><h3>What was measured</h3><dl>{10}</dl></section></article>
+{8}{9}<section class="strip"><h3>What was measured</h3><dl>{10}</dl></section>{11}</article>
 )",
       inspection.pass ? "pass" : "fail", nameOf(files[1]),
       inspection.pass   ? "is within tolerance of"
@@ -183,7 +199,7 @@ std::string reportPage(const std::string& model_name, const Geometry& model, con
       row("What is not shown?",
           "Nothing is known of surface that the scan does not show. The scan was turned and shifted "
           "to fit best, and never resized. Lengths are in the model's units."),
-      defectsOf(inspection), picturesOf(model, scan, files, inspection, options.embed_meshes), measuresOf(inspection));
+      pictures[0], defectsOf(inspection), measuresOf(inspection), std::span(pictures).subspan(1));
   return pageOf("Inspection", body, options);
 }
 

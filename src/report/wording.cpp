@@ -18,8 +18,8 @@ constexpr std::string_view kLimitsOfScan =
 /// The calibration in docs/figures.md.
 constexpr std::string_view kWorthOfChance =
     "Tests confirm such estimates only down to about 1 pair in 1,000, so that is the figure to rely on. It holds for "
-    "each pair, and a search tries many. It does not count designers who both use one stock part, template or standard "
-    "drawing.";
+    "each pair, and a search tries many. Look-alikes agree more often, as do models that are built on one stock part, "
+    "template or standard drawing.";
 
 std::string howOften(double chance) {
   if (chance > 0.5) return "often";

@@ -153,6 +153,15 @@ TEST_F(Report, DrawsASmallPartOfAPlateLargeAndInTheModelsPose) {
   EXPECT_LT((of_model - of_plate).abs().sum(), 0.02 * of_model.sum());
 }
 
+TEST_F(Report, ShowsAScanThatDoesNotFitBesideItsModel) {
+  save("model.stl", block::model());
+  save("scan.pcd", block::frame(block::camera(), 0.1, block::Bump{}));
+  ASSERT_EQ(run("inspect model.stl scan.pcd --scale 50000 --tolerance 0.5 --report a.html").status, 3);
+  const PageParts page(contentOf("a.html"));
+  EXPECT_THAT(page.text, AllOf(HasSubstr("scan.pcd does not fit model.stl"), HasSubstr("Each by itself")));
+  EXPECT_EQ(page.jpegs.size(), 2);
+}
+
 TEST_F(Report, OfManyFindingsIsBriefAndCanBeCancelled) {
   const std::vector items(40, itemOf(modelNumber(0), attacked(modelNumber(0), {"similarity"})));
   const std::string page = reportPage("", items);
