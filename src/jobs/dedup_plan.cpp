@@ -90,6 +90,13 @@ struct Contender : PlannedMember {
   }
 };
 
+/// 0 if the archive can no longer be read, which must not cost the whole job.
+std::uint64_t sizeInArchive(const fs::path& member) try {
+  return fs::file_size(Located(member).file);
+} catch (const std::runtime_error&) {
+  return 0;
+}
+
 /// Fills in its size and date, and a reason if it must stay whatever it holds.
 void examine(Contender& contender, Dependants& dependants) {
   GroupMember& member = *contender.member;
@@ -102,8 +109,7 @@ void examine(Contender& contender, Dependants& dependants) {
   member.size = facts.st_size;
   member.modified = std::chrono::sys_seconds(std::chrono::seconds(facts.st_mtime));
   if (container != member.path) {
-    const std::uintmax_t size = fs::file_size(Located(member.path).file, error);
-    member.size = error ? 0 : size;
+    member.size = sizeInArchive(member.path);
     return contender.exclude("it is in an archive");
   }
   if (fs::is_symlink(container, error)) return contender.exclude("it is a symbolic link");
