@@ -12,7 +12,7 @@ enum class Escape {
   kControlsToo,
 };
 
-/// The text with such bytes written as \xE9. Different texts stay different.
+/// The text with such bytes written as `\xE9`. Different texts stay different.
 std::string escaped(std::string_view text, Escape what);
 
 /// The reverse.
