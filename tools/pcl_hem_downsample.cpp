@@ -1,8 +1,8 @@
 #include <fmt/format.h>
+#include <pcl_copydetect/error.h>
 #include <pcl_copydetect/hem.h>
 #include <pcl_copydetect/io.h>
 
-#include <pcl_copydetect/error.h>
 #include "common/command_line.h"
 #include "common/output.h"
 #include "common/output_file.h"

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 #include <pcl_copydetect/descriptor_file.h>
+#include <pcl_copydetect/error.h>
 #include <pcl_copydetect/files.h>
 #include <pcl_copydetect/io.h>
 #include <pcl_copydetect/shape_contexts.h>
 
-#include <pcl_copydetect/error.h>
 #include "common/command_line.h"
 #include "common/output.h"
 #include "common/output_file.h"

@@ -26,7 +26,9 @@ struct SisiSignature128 {
 // NOLINTNEXTLINE
 POINT_CLOUD_REGISTER_POINT_STRUCT(pcl_copydetect::SisiSignature128, (float[128], histogram, sisi))
 
-/// Makes PCL's kd-trees search all 128 numbers, and not only the first three.
+/// @cond
+// Makes PCL's kd-trees search all 128 numbers, and not only the first three.
 template <>
 class pcl::DefaultPointRepresentation<pcl_copydetect::SisiSignature128>
     : public pcl::DefaultFeatureRepresentation<pcl_copydetect::SisiSignature128> {};
+/// @endcond

@@ -1,6 +1,7 @@
 #include <pcl_copydetect/catalogue.h>
 
 #include <pcl_copydetect/error.h>
+
 #include "catalogue/search.h"
 
 namespace pcl_copydetect {

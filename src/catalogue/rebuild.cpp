@@ -1,10 +1,10 @@
 #include "catalogue/rebuild.h"
 
 #include <fmt/format.h>
+#include <pcl_copydetect/error.h>
 
 #include <set>
 
-#include <pcl_copydetect/error.h>
 #include "base/bytes.h"
 #include "catalogue/model_rows.h"
 #include "catalogue/store.h"

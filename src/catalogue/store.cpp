@@ -1,10 +1,10 @@
 #include "catalogue/store.h"
 
 #include <fmt/format.h>
+#include <pcl_copydetect/error.h>
 
 #include <utility>
 
-#include <pcl_copydetect/error.h>
 #include "catalogue/connections.h"
 #include "catalogue/editor.h"
 #include "catalogue/packing.h"

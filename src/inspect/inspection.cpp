@@ -1,7 +1,7 @@
 #include <fmt/format.h>
+#include <pcl_copydetect/error.h>
 #include <pcl_copydetect/inspect.h>
 
-#include <pcl_copydetect/error.h>
 #include "base/statistics.h"
 #include "base/svd.h"
 #include "inspect/defects.h"

@@ -2,12 +2,12 @@
 #include <fmt/ranges.h>
 #include <pcl_copydetect/attack.h>
 #include <pcl_copydetect/batch.h>
+#include <pcl_copydetect/error.h>
 #include <pcl_copydetect/io.h>
 #include <pcl_copydetect/json.h>
 
 #include <boost/algorithm/string/replace.hpp>
 
-#include <pcl_copydetect/error.h>
 #include "base/random.h"
 
 namespace pcl_copydetect {

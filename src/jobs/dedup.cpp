@@ -1,10 +1,10 @@
 #include <pcl_copydetect/batch.h>
+#include <pcl_copydetect/error.h>
 #include <pcl_copydetect/io.h>
 
 #include <map>
 #include <set>
 
-#include <pcl_copydetect/error.h>
 #include "jobs/dedup_job.h"
 #include "jobs/files.h"
 #include "jobs/sharing.h"

@@ -1,10 +1,10 @@
 #include "jobs/dedup_items.h"
 
 #include <pcl_copydetect/batch.h>
+#include <pcl_copydetect/error.h>
 
 #include <unordered_map>
 
-#include <pcl_copydetect/error.h>
 #include "catalogue/store.h"
 #include "jobs/sharing.h"
 #include "jobs/stamps.h"

@@ -1,10 +1,10 @@
+#include <pcl_copydetect/error.h>
+#include <pcl_copydetect/names.h>
 #include <sys/stat.h>
 
 #include <ranges>
 #include <set>
 
-#include <pcl_copydetect/error.h>
-#include <pcl_copydetect/names.h>
 #include "jobs/dedup_job.h"
 #include "read/archives.h"
 #include "read/extras.h"

@@ -1,4 +1,5 @@
 #include <pcl_copydetect/batch.h>
+#include <pcl_copydetect/error.h>
 #include <pcl_copydetect/evaluation.h>
 #include <pcl_copydetect/identify.h>
 #include <pcl_copydetect/io.h>
@@ -7,7 +8,6 @@
 
 #include <set>
 
-#include <pcl_copydetect/error.h>
 #include "base/random.h"
 #include "base/statistics.h"
 #include "catalogue/store.h"

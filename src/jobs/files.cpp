@@ -1,6 +1,7 @@
 #include "jobs/files.h"
 
 #include <fmt/format.h>
+#include <pcl_copydetect/error.h>
 #include <pcl_copydetect/io.h>
 #include <sys/stat.h>
 
@@ -8,7 +9,6 @@
 #include <map>
 #include <set>
 
-#include <pcl_copydetect/error.h>
 #include "read/archives.h"
 #include "read/file_kinds.h"
 #include "read/read.h"

@@ -1,13 +1,13 @@
 #include "jobs/lists.h"
 
 #include <fmt/format.h>
+#include <pcl_copydetect/error.h>
 #include <pcl_copydetect/io.h>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <fstream>
 #include <iostream>
 
-#include <pcl_copydetect/error.h>
 #include "base/input_limits.h"
 #include "read/archives.h"
 #include "read/columns.h"

@@ -1,10 +1,10 @@
 #include <pcl_copydetect/shards.h>
 
 #include <fmt/format.h>
+#include <pcl_copydetect/names.h>
 
 #include <fstream>
 
-#include <pcl_copydetect/names.h>
 #include "base/bytes.h"
 #include "catalogue/store.h"
 #include "jobs/files.h"

@@ -1,8 +1,8 @@
 #pragma once
 
 #include <pcl_copydetect/catalogue.h>
-
 #include <pcl_copydetect/cluster.h>
+
 #include "base/bytes.h"
 
 // Results on their way between ranks.

@@ -1,11 +1,11 @@
 #include "jobs/updating.h"
 
 #include <pcl_copydetect/batch.h>
+#include <pcl_copydetect/error.h>
 
 #include <chrono>
 #include <utility>
 
-#include <pcl_copydetect/error.h>
 #include "catalogue/store.h"
 #include "jobs/stamps.h"
 #include "read/file_bytes.h"

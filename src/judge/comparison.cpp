@@ -1,8 +1,9 @@
 #include "judge/comparison.h"
 
+#include <pcl_copydetect/error.h>
+
 #include <tuple>
 
-#include <pcl_copydetect/error.h>
 #include "align/deformation_search.h"
 #include "align/pose_search.h"
 #include "align/shared_triangles.h"

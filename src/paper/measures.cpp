@@ -1,8 +1,8 @@
+#include <pcl_copydetect/error.h>
 #include <pcl_copydetect/paper.h>
 
 #include <numeric>
 
-#include <pcl_copydetect/error.h>
 #include "align/cpd/posterior.h"
 #include "base/random.h"
 #include "judge/verdict.h"

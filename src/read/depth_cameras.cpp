@@ -1,10 +1,10 @@
 #include "read/depth_cameras.h"
 
 #include <fmt/format.h>
+#include <pcl_copydetect/error.h>
 
 #include <nlohmann/json.hpp>
 
-#include <pcl_copydetect/error.h>
 #include "read/archives.h"
 #include "read/file_bytes.h"
 #include "read/text.h"

@@ -1,8 +1,8 @@
 #include "report/html.h"
 
 #include <openssl/evp.h>
-
 #include <pcl_copydetect/names.h>
+
 #include "base/parallel.h"
 
 namespace pcl_copydetect::reports {

@@ -1,11 +1,11 @@
 #include "scan/training.h"
 
 #include <fmt/format.h>
+#include <pcl_copydetect/error.h>
 
 #include <unordered_map>
 #include <utility>
 
-#include <pcl_copydetect/error.h>
 #include "base/bytes.h"
 #include "base/checksum.h"
 #include "base/statistics.h"

@@ -1,10 +1,10 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <pcl_copydetect/attack.h>
+#include <pcl_copydetect/error.h>
 #include <pcl_copydetect/io.h>
 #include <pcl_copydetect/json.h>
 
-#include <pcl_copydetect/error.h>
 #include "commands/commands.h"
 #include "common/output.h"
 #include "common/output_file.h"

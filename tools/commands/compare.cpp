@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 #include <pcl_copydetect/batch.h>
+#include <pcl_copydetect/error.h>
 #include <pcl_copydetect/searching.h>
 
-#include <pcl_copydetect/error.h>
 #include "commands/commands.h"
 #include "common/output.h"
 #include "common/paper_options.h"

@@ -1,11 +1,11 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
-#include <pcl_copydetect/identify.h>
-#include <pcl_copydetect/io.h>
-
 #include <pcl_copydetect/batch.h>
 #include <pcl_copydetect/error.h>
+#include <pcl_copydetect/identify.h>
+#include <pcl_copydetect/io.h>
 #include <pcl_copydetect/json.h>
+
 #include "commands/commands.h"
 #include "common/camera_options.h"
 #include "common/output.h"

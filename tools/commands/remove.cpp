@@ -1,7 +1,7 @@
 #include <fmt/format.h>
-
 #include <pcl_copydetect/json.h>
 #include <pcl_copydetect/shards.h>
+
 #include "commands/commands.h"
 #include "common/output.h"
 

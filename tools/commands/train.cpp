@@ -1,8 +1,8 @@
 #include <fmt/format.h>
 #include <pcl_copydetect/error.h>
 #include <pcl_copydetect/identify.h>
-
 #include <pcl_copydetect/json.h>
+
 #include "commands/commands.h"
 #include "common/output.h"
 

@@ -2,6 +2,7 @@
 
 #include <pcl_copydetect/cluster.h>
 #include <pcl_copydetect/files.h>
+
 #include "common/command_line.h"
 #include "common/output.h"
 

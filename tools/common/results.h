@@ -1,8 +1,8 @@
 #pragma once
 
 #include <pcl_copydetect/compare.h>
-
 #include <pcl_copydetect/json.h>
+
 #include "common/command_line.h"
 
 namespace pcl_copydetect::tools {

@@ -4,8 +4,8 @@
 #include <pcl_copydetect/coherent_point_drift.h>
 #include <pcl_copydetect/conversions.h>
 #include <pcl_copydetect/error.h>
-#include <pcl_copydetect/impl/lazy_kd_tree.hpp>
 
+#include <pcl_copydetect/impl/lazy_kd_tree.hpp>
 #include <unordered_map>
 
 namespace [[gnu::visibility("default")]] pcl_copydetect {

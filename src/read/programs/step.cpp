@@ -1,4 +1,6 @@
 // STEP through OpenCASCADE.
+#include <pcl_copydetect/error.h>
+
 #include <BRepBndLib.hxx>
 #include <BRepGProp.hxx>
 #include <BRepMesh_IncrementalMesh.hxx>
@@ -30,7 +32,6 @@
 #include <map>
 #include <sstream>
 
-#include <pcl_copydetect/error.h>
 #include "base/input_limits.h"
 #include "read/file_bytes.h"
 #include "read/programs/program.h"
