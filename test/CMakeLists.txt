@@ -52,6 +52,18 @@ if(PCL_COPYDETECT_BENCHMARKS)
   target_link_libraries(overhead_peer PRIVATE pcl_copydetect::io)
 endif()
 
+if(PCL_COPYDETECT_PEERS)
+  foreach(package benchmark embree faiss nanoflann)
+    find_package(${package} REQUIRED)
+  endforeach()
+  find_library(pcl_sample_consensus_library pcl_sample_consensus HINTS ${PCL_LIBRARY_DIRS} REQUIRED)
+  find_library(pcl_segmentation_library pcl_segmentation HINTS ${PCL_LIBRARY_DIRS} REQUIRED)
+  add_executable(library_peers EXCLUDE_FROM_ALL benchmark/main.cpp benchmark/library_peers.cpp)
+  target_compile_options(library_peers PRIVATE -O3)
+  target_link_libraries(library_peers PRIVATE test_support benchmark::benchmark embree faiss nanoflann::nanoflann
+                                              ${pcl_sample_consensus_library} ${pcl_segmentation_library})
+endif()
+
 if(NOT PCL_COPYDETECT_TESTS)
   return()
 endif()

@@ -42,10 +42,13 @@ struct IndexCounts {
   /// Models that kept their shape under another path or id; that only got other tags or became stock; and that were
   /// pruned.
   std::size_t moved = 0, retagged = 0, removed = 0;
+
+  IndexCounts& operator+=(const IndexCounts& other);
 };
 
 /// Creates or updates a catalogue, and rebuilds it if it is damaged. It saves as it goes, so that a repeat after a
 /// crash does only what is left. A file that can no longer be read keeps its stored model.
-IndexCounts indexFiles(const std::string& catalogue, std::vector<ModelFile> files, const IndexOptions& options = {});
+IndexCounts indexFiles(const std::string& catalogue, const std::vector<ModelFile>& files,
+                       const IndexOptions& options = {});
 
 }  // namespace pcl_copydetect

@@ -41,7 +41,7 @@ CREATE TABLE {0}.details (model INTEGER PRIMARY KEY, file TEXT, volume TEXT NOT 
 CREATE INDEX {0}.details_by_file ON details (file) WHERE file > '';
 CREATE INDEX {0}.details_of_stock ON details (model) WHERE stock;
 CREATE TABLE {0}.tags (model INTEGER, key TEXT, value TEXT NOT NULL, PRIMARY KEY (model, key)) WITHOUT ROWID;
-CREATE INDEX {0}.tags_by_value ON tags (key, value);
+CREATE INDEX {0}.tags_by_value ON tags (key COLLATE NOCASE, value);
 CREATE TABLE {0}.changes (id INTEGER PRIMARY KEY, token INTEGER NOT NULL, leaves BLOB NOT NULL);
 INSERT INTO changes VALUES (1, coalesce((SELECT checksum FROM shapes ORDER BY model DESC LIMIT 1), 0) / 2
                                + (SELECT count(*) FROM models), x'');

@@ -73,15 +73,27 @@ void Editor::save(const std::vector<Record>& records) {
   for (std::size_t i = 0; i < descriptors.size(); ++i) trees_[i].insert(descriptors[i], removed_);
 }
 
-void Editor::relabel(const StoredModel& model) {
-  const std::optional<StoredModel> held = readModel(database_, model.id);
-  if (!held) return;  // another process has removed it
-  if (std::tie(held->name, held->file, held->tags, held->stock) ==
-      std::tie(model.name, model.file, model.tags, model.stock))
-    return restampModel(database_, model);
-  const ShapeRow shape = shapeOf(database_, model.id);
-  deleteModel(database_, model.id);
-  insert(model, shape.packed);
+bool Editor::relabel(const Relabelling& change) {
+  const auto& [before, after] = change;
+  const std::optional<StoredModel> held = readModel(database_, before.id);
+  const auto is_at = [&](const StoredModel& place) { return held->name == place.name && held->file == place.file; };
+  if (!held || !(is_at(before) || is_at(after))) return false;
+  StoredModel model = after;
+  model.stock = after.stock || held->stock;
+  model.tags = held->tags;
+  std::erase_if(model.tags,
+                [&](const auto& tag) { return before.tags.contains(tag.first) && !after.tags.contains(tag.first); });
+  for (const auto& tag : after.tags) {
+    if (!std::ranges::contains(before.tags, tag)) model.tags[tag.first] = tag.second;
+  }
+  if (is_at(after) && held->tags == model.tags && held->stock == model.stock) {
+    restampModel(database_, model);
+  } else {
+    const ShapeRow shape = shapeOf(database_, model.id);
+    deleteModel(database_, model.id);
+    insert(model, shape.packed);
+  }
+  return true;
 }
 
 /// The first of "name", "name (2)" and so on that is free. If one of them is this very shape there is none, and that
@@ -89,14 +101,15 @@ void Editor::relabel(const StoredModel& model) {
 std::optional<std::string> Editor::freeNameFor(const ShapeRow& shape) {
   for (std::size_t number = 1;; ++number) {
     std::string name = shape.model.name + (number == 1 ? "" : fmt::format(" ({})", number));
-    std::optional<StoredModel> held =
+    const std::optional<StoredModel> held =
         readModel(database_, database_.number("SELECT id FROM models WHERE name = ?", name));
     if (!held) return name;
     if ((held->checksum != 0 && held->checksum == shape.model.checksum) ||
         shapeOf(database_, held->id).packed == shape.packed) {
-      held->tags.insert_range(shape.model.tags);
-      held->stock = held->stock || shape.model.stock;
-      relabel(*held);
+      Relabelling change{*held, *held};
+      change.after.tags.insert_range(shape.model.tags);
+      change.after.stock = shape.model.stock;
+      relabel(change);
       return std::nullopt;
     }
   }

@@ -17,8 +17,9 @@ class Editor {
 
   /// Each takes the place of any model of its name.
   void save(const std::vector<Record>& records);
-  /// Gives the model with that id this name, file, stamp, volume, tags and kind. Its shape and training stay.
-  void relabel(const StoredModel& model);
+  /// Its shape and training stay, as do tags that have been set since it was read. False if it has been moved or
+  /// removed.
+  bool relabel(const Relabelling& change);
   bool drop(const std::string& name);
   /// `source` must be in a transaction too.
   void merge(Database& source);

@@ -25,6 +25,11 @@ struct StoredModel : CatalogueEntry {
   Origin origin() const { return {sha256, checksum}; }
 };
 
+/// A model as it was read, and with the name, file, stamp, volume, tags and kind that it is to have.
+struct Relabelling {
+  StoredModel before, after;
+};
+
 /// A model made ready for saving. That is nearly all the work of indexing, and needs no catalogue.
 struct Record {
   Record(std::string name, Geometry cleaned_geometry, std::string stamp = "");

@@ -93,11 +93,15 @@ void Store::save(const std::vector<Record>& records) {
   if (!records.empty()) state_->change([&](Editor& editor) { editor.save(records); });
 }
 
-void Store::relabel(const std::vector<StoredModel>& models) {
-  if (models.empty()) return;
+std::vector<std::size_t> Store::relabel(const std::vector<Relabelling>& changes) {
+  std::vector<std::size_t> too_late;
+  if (changes.empty()) return too_late;
   state_->change([&](Editor& editor) {
-    for (const StoredModel& model : models) editor.relabel(model);
+    for (std::size_t i = 0; i < changes.size(); ++i) {
+      if (!editor.relabel(changes[i])) too_late.push_back(i);
+    }
   });
+  return too_late;
 }
 
 std::size_t Store::remove(const std::vector<std::string>& names) {
@@ -161,7 +165,7 @@ std::unordered_set<ModelId> Store::withAnyTag(const std::vector<std::pair<std::s
   return state_->connections.read([&](Database& database) {
     ModelSet models;
     for (const auto& [key, value] : tags) {
-      for (auto& rows = database.query("SELECT model FROM tags WHERE key = ? AND value = ?", key, value);
+      for (auto& rows = database.query("SELECT model FROM tags WHERE key = ? COLLATE NOCASE AND value = ?", key, value);
            rows.executeStep();)
         models.insert(rows.getColumn(0).getInt64());
     }

@@ -39,8 +39,8 @@ class Store {
   [[nodiscard]] std::shared_ptr<void> beginJob();
 
   void save(const std::vector<Record>& records);
-  /// Gives the models with those ids these names, files, stamps, volumes, tags and kinds.
-  void relabel(const std::vector<StoredModel>& models);
+  /// Returns the places of those that came too late: another process has moved or removed their models.
+  std::vector<std::size_t> relabel(const std::vector<Relabelling>& changes);
   std::size_t remove(const std::vector<std::string>& names);
   void merge(Store& other);
   void replaceWith(Store& other);

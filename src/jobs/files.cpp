@@ -49,7 +49,10 @@ class Walk {
     const bool takes_format =
         !options_.format.empty() && !hasKnownExtension(place) &&
         (named || (place == path && !path.has_extension() && !path.filename().string().starts_with('.')));
-    const FileKind kind = takes_format ? FileKind::kGeometry : kindOf(place);
+    FileKind kind = kindOf(place);
+    // A 3MF file is an archive too.
+    if (takes_format && (kind != FileKind::kArchive || extensionToReadBy(place, options_.format) == "3mf"))
+      kind = FileKind::kGeometry;
     const bool is_wanted =
         kind != FileKind::kOther || (options_.depth_images == DepthImages::kFind && isDepthImage(place));
     if (!named && (!is_wanted || isAppleDouble(place))) return;

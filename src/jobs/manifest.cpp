@@ -3,6 +3,7 @@
 #include <pcl_copydetect/indexing.h>
 
 #include <boost/algorithm/string.hpp>
+#include <boost/locale/encoding_utf.hpp>
 #include <set>
 
 #include "jobs/lists.h"
@@ -34,6 +35,10 @@ Row takeRow(std::string_view& text, char separator, std::size_t& line) {
   Row row;
   for (const std::string_view cell : cells) row.push_back(boost::replace_all_copy(std::string(cell), "\"\"", "\""));
   return row;
+}
+
+bool isUtf8(const std::string& text) {
+  return boost::locale::conv::utf_to_utf<char>(text) == text;  // which skips what is not
 }
 
 std::size_t columnOf(const Row& headings, std::string_view name) {
@@ -94,6 +99,11 @@ class Manifest {
     const std::string& id = row[id_column];
     if (row[file_column].empty()) return refuse("names no file");
     if (id.starts_with('/')) return refuse("an id cannot start with a slash, as paths do");
+    for (std::size_t i = 0; i < headings_.size(); ++i) {
+      // A file's name may be any bytes.
+      if (i != file_column && !(isUtf8(headings_[i]) && isUtf8(row[i])))
+        throw Error(fmt::format("line {}: is not in UTF-8; save the list as \"CSV UTF-8\"", line_));
+    }
     Tags tags;
     for (std::size_t i = 0; i < headings_.size(); ++i) {
       if (i != file_column && i != id_column && !headings_[i].empty()) tags[headings_[i]] = row[i];

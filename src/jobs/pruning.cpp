@@ -19,7 +19,7 @@ std::string_view mountPointOf(std::string_view volume) {
 /// Tells a file that was deleted from one whose drive is away.
 class Drives {
  public:
-  /// Some file systems get another id whenever they are mounted. One that still has a model's file is there.
+  /// Some file systems get another id whenever they are mounted. One that still has a model's very file is there.
   void noteFileOf(const StoredModel& model) { with_files_.insert(model.volume); }
 
   /// `folder` is the nearest that is left above the model's file.
@@ -50,9 +50,9 @@ std::vector<MissingModel> missingModels(const Shards& shards, const std::vector<
     for (const Catalogue& shard : shards.own()) {
       for (StoredModel& model : Store::of(shard).modelsUnder(root)) {
         if (model.file.empty()) continue;
-        if (isUpToDate(model.file, model.stamp) || !isMissing(model.file)) {
+        if (isUpToDate(model.file, model.stamp)) {
           drives.noteFileOf(model);
-        } else if (shards.owns(model.name)) {
+        } else if (shards.owns(model.name) && isMissing(model.file)) {
           missing.push_back(std::move(model));
         }
       }

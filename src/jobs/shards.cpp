@@ -47,7 +47,7 @@ Shards::Shards(const std::string& name, Cluster& cluster, Catalogue::Open open, 
   const auto file = [&](std::size_t i) { return count == 1 ? name : fmt::format("{}.shard-{}-of-{}", name, i, count); };
   if (before) {
     for (std::size_t i = 0; i < count; ++i) {
-      if (count == 1 || cluster.owns(i)) before(file(i));
+      if (cluster.owns(i)) before(file(i));
     }
     cluster.exchange("");
   }

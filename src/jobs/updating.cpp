@@ -25,29 +25,41 @@ class Saver {
   void add(Record record) {
     bytes_ += record.packed.size();
     records_.push_back(std::move(record));
-    if (records_.size() >= std::min<std::size_t>(8 + saved_, 1024) || bytes_ > 100'000'000 ||
-        Clock::now() - last_ > std::chrono::seconds(10)) {
-      flush();
-    }
+    flushIfDue();
   }
 
-  void relabel(StoredModel model) {
-    relabelled_.push_back(std::move(model));
-    if (relabelled_.size() >= 1024) flush();
+  void relabel(Relabelling change, const ModelFile& source) {
+    relabellings_.push_back(std::move(change));
+    sources_.push_back(&source);
+    flushIfDue();
   }
+
+  /// The files whose models another process took first.
+  const std::vector<ModelFile>& unsettled() const { return unsettled_; }
 
   void flush() {
     saved_ += records_.size();
     bytes_ = 0;
-    store_.relabel(std::exchange(relabelled_, {}));
+    for (const std::size_t i : store_.relabel(std::exchange(relabellings_, {}))) unsettled_.push_back(*sources_[i]);
+    sources_.clear();
     store_.save(std::exchange(records_, {}));
     last_ = Clock::now();
   }
 
  private:
+  void flushIfDue() {
+    constexpr std::size_t kMost = 1024;
+    if (records_.size() >= std::min(8 + saved_, kMost) || relabellings_.size() >= kMost || bytes_ > 100'000'000 ||
+        Clock::now() - last_ > std::chrono::seconds(10)) {
+      flush();
+    }
+  }
+
   Store& store_;
   std::vector<Record> records_;
-  std::vector<StoredModel> relabelled_;
+  std::vector<Relabelling> relabellings_;
+  std::vector<const ModelFile*> sources_;
+  std::vector<ModelFile> unsettled_;
   std::size_t saved_ = 0, bytes_ = 0;
   Clock::time_point last_ = Clock::now();
 };
@@ -67,20 +79,24 @@ struct Prepared {
   std::optional<Record> record{};
 };
 
-/// The same bytes with another owner's tag are another model, and must not take the first one's place.
-bool mayBe(const StoredModel& model, const Task& task, const Origin& origin) {
-  const auto contradicts = [&](const auto& tag) {
+/// A file with another owner's tag is another model, and must not take the first one's place.
+bool contradicts(const Tags& tags, const StoredModel& model) {
+  return std::ranges::any_of(tags, [&](const auto& tag) {
     const auto own = model.tags.find(tag.first);
     return own != model.tags.end() && own->second != tag.second;
-  };
+  });
+}
+
+bool mayBe(const StoredModel& model, const Task& task, const Origin& origin) {
   return model.origin().isSameFileAs(origin) && (task.source->id.empty() || model.name == model.file) &&
-         std::ranges::none_of(task.source->tags, contradicts);
+         !contradicts(task.source->tags, model);
 }
 
 /// The models whose files are no longer there, by their hashes. Any thread may call it.
 class Strays {
  public:
-  explicit Strays(const Shards& shards) : shards_(shards) {}
+  /// Models that are `named` by other files of the job are spoken for.
+  Strays(const Shards& shards, const std::unordered_set<std::string>& named) : shards_(shards), named_(named) {}
 
   bool anyFor(const Task& task, const Origin& origin) {
     const std::lock_guard lock(mutex_);
@@ -108,11 +124,14 @@ class Strays {
     std::vector<StoredModel> models;
     for (const Catalogue& shard : shards_.all()) models.append_range(Store::of(shard).withSha256(origin.sha256));
     if (models.empty()) return none_;
-    std::erase_if(models, [](const StoredModel& model) { return model.file.empty() || !isMissing(model.file); });
+    std::erase_if(models, [&](const StoredModel& model) {
+      return model.file.empty() || named_.contains(model.name) || !isMissing(model.file);
+    });
     return by_hash_[origin.sha256] = std::move(models);
   }
 
   const Shards& shards_;
+  const std::unordered_set<std::string>& named_;
   std::mutex mutex_;
   std::map<std::string, std::vector<StoredModel>> by_hash_;
   std::vector<StoredModel> none_;
@@ -120,7 +139,7 @@ class Strays {
 
 class Update {
  public:
-  explicit Update(const Shards& shards) : shards_(shards), strays_(shards) {}
+  explicit Update(const Shards& shards) : shards_(shards), strays_(shards, names_) {}
 
   IndexCounts run(const std::vector<ModelFile>& files, const Complaint& complain, const Progress& progress) {
     std::vector<std::shared_ptr<void>> jobs;
@@ -137,9 +156,15 @@ class Update {
       if (prepared) finish(tasks[i], std::move(*prepared), fail);
     };
     runBatch(tasks.size(), work, deliver, fail, progress);
-    for (auto& [store, saver] : savers_) saver.flush();
+    std::vector<ModelFile> unsettled;
+    for (auto& [store, saver] : savers_) {
+      saver.flush();
+      unsettled.append_range(saver.unsettled());
+    }
     for (const auto& [store, names] : left_) store->remove(names);
-    return counts_;
+    if (unsettled.empty()) return counts_;
+    counts_.moved -= std::min(counts_.moved, unsettled.size());
+    return counts_ += Update(shards_).run(unsettled, complain, {});
   }
 
  private:
@@ -149,7 +174,7 @@ class Update {
   std::vector<Task> plan(const std::vector<ModelFile>& files) {
     const bool has_ids =
         std::ranges::any_of(shards_.all(), [](const Catalogue& shard) { return Store::of(shard).hasIds(); });
-    std::unordered_set<std::string> paths_with_ids, names;
+    std::unordered_set<std::string> paths_with_ids;
     for (const ModelFile& source : files) {
       if (!source.id.empty()) paths_with_ids.insert(modelNameOf(source.file.path));
     }
@@ -158,10 +183,15 @@ class Update {
       const std::string path = modelNameOf(source.file.path);
       if (source.id.empty() && paths_with_ids.contains(path)) continue;
       Task task{&source, path, !source.id.empty() ? source.id : has_ids ? nameFor(shards_, path) : path, {}};
-      if (!shards_.owns(task.name) || !names.insert(task.name).second) continue;
+      if (!names_.insert(task.name).second) continue;
+      const bool frees_path = task.name != path && names_.insert(path).second;
+      if (!shards_.owns(task.name)) continue;
       task.earlier = homeOf(task.name).find(task.name);
-      // A model that was named by its path takes the id that its file is given.
-      if (!task.earlier && task.name != path && names.insert(path).second) task.earlier = homeOf(path).find(path);
+      // A model that was named by its path takes the id that its file is given, or gives way to the model of that id.
+      if (std::optional<StoredModel> by_path = frees_path ? homeOf(path).find(path) : std::nullopt) {
+        if (task.earlier) left_[&homeOf(path)].push_back(path);
+        if (!task.earlier) task.earlier = std::move(by_path);
+      }
       if (canKeepShape(task) && task.earlier->file == path && isUpToDate(path, task.earlier->stamp)) {
         keepShape(task, task.earlier->stamp);
       } else {
@@ -203,6 +233,10 @@ class Update {
     }
     if (!prepared.record) return keepShape(task, prepared.stamp);
     StoredModel& model = prepared.record->model;
+    // An id is tied to a path only loosely: the next upload may be saved there too.
+    if (task.earlier && task.source->id.empty() && task.name != task.path &&
+        contradicts(task.source->tags, *task.earlier))
+      task = {task.source, task.path, task.path, {}};
     if (task.earlier) std::tie(model.tags, model.stock) = std::tie(task.earlier->tags, task.earlier->stock);
     label(model, task);
     const bool is_renamed = task.earlier && task.earlier->name != task.name;
@@ -224,7 +258,7 @@ class Update {
     // A read-only catalogue can still say that nothing has changed.
     const bool restamped =
         model.stamp != earlier.stamp || (model.volume != earlier.volume && homeOf(task.name).writable());
-    if (moved || retagged || restamped) saverOf(task).relabel(std::move(model));
+    if (moved || retagged || restamped) saverOf(task).relabel({earlier, std::move(model)}, *task.source);
   }
 
   void label(StoredModel& model, const Task& task) {
@@ -241,6 +275,7 @@ class Update {
   Saver& saverOf(const Task& task) { return savers_.try_emplace(&homeOf(task.name), homeOf(task.name)).first->second; }
 
   const Shards& shards_;
+  std::unordered_set<std::string> names_;
   Strays strays_;
   IndexCounts counts_;
   std::map<Store*, Saver> savers_;

@@ -8,7 +8,7 @@ namespace pcl_copydetect {
 
 /// Two files of identical bytes get the same digest only if all that they refer to is identical too. Where that cannot
 /// be made sure of, they get it only in the same folder. Throws Error.
-std::string digestOfReferences(const std::filesystem::path& file, const std::string& format);
+std::string digestOfReferences(const std::filesystem::path& file, const std::string& format = "");
 
 bool isStepFile(const std::filesystem::path& file);
 

@@ -1,5 +1,7 @@
 #include "scan/field.h"
 
+#include <Eigen/IterativeLinearSolvers>
+
 #include "base/statistics.h"
 
 namespace pcl_copydetect {
@@ -28,24 +30,13 @@ Eigen::VectorXf Field::penalties(const Points& matched) const {
 }
 
 Eigen::VectorXf Field::solve(const Eigen::VectorXf& penalties, const Eigen::VectorXf& unary) const {
-  Eigen::VectorXf y = Eigen::VectorXf::Zero(unary.size()), residual = kUnaryWeight * unary, direction = residual,
-                  image = y;
-  float left = residual.squaredNorm();
-  const float enough = 1e-7F * left;
-  for (int iteration = 0; iteration < 100 && left > enough; ++iteration) {
-    image = kUnaryWeight * direction;
-    for (Eigen::Index e = 0; e < penalties.size(); ++e) {
-      const auto& [i, j] = edges_[e];
-      image[i] += (1 - kUnaryWeight) * penalties[e] * direction[j];
-      image[j] += (1 - kUnaryWeight) * penalties[e] * direction[i];
-    }
-    const float step = left / direction.dot(image), before = left;
-    y += step * direction;
-    residual -= step * image;
-    left = residual.squaredNorm();
-    direction = residual + left / before * direction;
+  Eigen::MatrixXf system = kUnaryWeight * Eigen::MatrixXf::Identity(unary.size(), unary.size());
+  for (Eigen::Index e = 0; e < penalties.size(); ++e) {
+    const auto& [i, j] = edges_[e];
+    system(i, j) = system(j, i) = (1 - kUnaryWeight) * penalties[e];
   }
-  return y;
+  Eigen::ConjugateGradient<Eigen::MatrixXf, Eigen::Lower | Eigen::Upper, Eigen::IdentityPreconditioner> solver(system);
+  return solver.setTolerance(3e-4F).solve(kUnaryWeight * unary);
 }
 
 }  // namespace pcl_copydetect

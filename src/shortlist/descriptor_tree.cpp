@@ -131,9 +131,10 @@ DescriptorIndex::DescriptorIndex(std::vector<LabelledDescriptor> descriptors) {
   }
 }
 
-std::vector<DescriptorHit> DescriptorIndex::nearest(const Descriptor& query, std::size_t count) const {
-  return DescriptorSearch(tree_, {query}, 32, [&](DescriptorTree::Cell cell) { return leaves_[cell]; })
-      .nearest(count)[0];
+std::vector<std::vector<DescriptorHit>> DescriptorIndex::nearest(std::vector<Descriptor> queries, std::size_t count,
+                                                                 std::size_t leaves) const {
+  return DescriptorSearch(tree_, std::move(queries), leaves, [&](DescriptorTree::Cell cell) { return leaves_[cell]; })
+      .nearest(count);
 }
 
 }  // namespace pcl_copydetect

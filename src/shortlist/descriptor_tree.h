@@ -62,7 +62,9 @@ class DescriptorSearch {
 class DescriptorIndex {
  public:
   explicit DescriptorIndex(std::vector<LabelledDescriptor> descriptors);
-  std::vector<DescriptorHit> nearest(const Descriptor& query, std::size_t count) const;
+  /// The `count` nearest for each query, among those of its nearest `leaves`.
+  std::vector<std::vector<DescriptorHit>> nearest(std::vector<Descriptor> queries, std::size_t count,
+                                                  std::size_t leaves = 32) const;
 
  private:
   DescriptorTree tree_;

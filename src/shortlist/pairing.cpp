@@ -18,7 +18,8 @@ class ByDescriptor {
 
   Partners find(const GroupItem& item, std::size_t count, std::int32_t farthest2 = 6500) const {
     Partners partners;
-    for (const DescriptorHit& hit : index_.nearest(item.descriptors[form_], count)) {
+    const std::vector<DescriptorHit> hits = index_.nearest({item.descriptors[form_]}, count)[0];
+    for (const DescriptorHit& hit : hits) {
       if (hit.distance2 < farthest2) partners.push_back(hit.label);
     }
     return partners;

@@ -75,7 +75,7 @@ TEST_P(Kernels, DescriptorSearchFindsEachDescriptorWithItsExactDistance) {
     Descriptor query = descriptors[i].descriptor;
     query[5] += 3;
     query[40] -= 4;
-    const DescriptorHit hit = index.nearest(query, 3).at(0);
+    const DescriptorHit hit = index.nearest({query}, 3).at(0).at(0);
     EXPECT_EQ(hit.label, i);
     EXPECT_EQ(hit.distance2, 25);
   }

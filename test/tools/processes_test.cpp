@@ -121,6 +121,16 @@ TEST_F(Processes, RanksFollowFilesFromShardToShard) {
   EXPECT_EQ(onRanks(3, "search a.db new/m4.ply --json").lines().at(0)["matches"].at(0)["tags"]["owner"], "ada");
 }
 
+TEST_F(Processes, RanksThatClaimOneMovedModelLoseNoFile) {
+  ASSERT_EQ(run("index a.db " + save("old.ply", modelNumber(0))).status, 0);
+  for (int i = 0; i < 12; ++i) save("new/" + std::to_string(i) + ".ply", contentOf("old.ply"));
+  fs::remove("old.ply");
+  const nlohmann::json counts = onRanks(3, "index a.db new --json").lines().at(0);
+  EXPECT_EQ(counts["moved"], 1);
+  EXPECT_EQ(counts["added"], 11);
+  EXPECT_EQ(Catalogue("a.db").size(), 12);
+}
+
 TEST_F(Processes, AKilledJobResumesFromItsShards) {
   saveModels("models", kModels);
   const std::string kill_when_begun =

@@ -63,6 +63,8 @@ TEST_F(Site, AManifestsFaultsAreNamed) {
               HasSubstr("no column named `file`"));
   EXPECT_THAT(run("index a.db --manifest " + save("a.csv", "file,id\nm/m0.ply,\"1\nm/m1.ply,2\n")).err,
               HasSubstr("line 2: a quote is not closed"));
+  EXPECT_THAT(run("index a.db --manifest " + save("a.csv", "file,owner\nm/m0.ply,Jos\xE9\n")).err,
+              HasSubstr("line 2: is not in UTF-8"));
   const Finished some =
       run("index a.db --manifest " + save("a.csv", "file,id\nm/m0.ply,1\nm/m1.ply,1\nm/m2.ply,3,Ada\nm/gone.ply,4\n"));
   EXPECT_EQ(some.status, 1);
@@ -102,6 +104,38 @@ TEST_F(Site, MovedFilesKeepTheirModels) {
   fs::rename("new/b/m0.ply", "upload.ply");
   EXPECT_EQ(countsOf("a.db upload.ply --tag owner=eve"), (json{{"added", 1}}));
   EXPECT_EQ(modelsOf("a.db").at("new/b/m0.ply"), bob);
+}
+
+TEST_F(Site, APathThatIsUsedAgainTakesOverNoRecord) {
+  save("in/model.stl", modelNumber(0));
+  run("index a.db --manifest " + save("a.csv", "File,ID,Owner\nin/model.stl,1042,ada\n"));
+  EXPECT_THAT(run("search a.db in --except owner=ada --json").firstMatches(), ElementsAre(""));
+  save("old.stl", contentOf("in/model.stl"));
+  save("in/model.stl", modelNumber(2));
+  EXPECT_EQ(countsOf("a.db in --tag Owner=bob"), (json{{"added", 1}}));
+  EXPECT_EQ(modelsOf("a.db").at("1042"), (Tags{{"Owner", "ada"}}));
+  EXPECT_THAT(run("search a.db old.stl in --json").firstMatches(), ElementsAre("1042", "model"));
+}
+
+TEST_F(Site, AnIdThatGoesToANewFileLeavesTheOldFileAModel) {
+  save("lib/vase.stl", modelNumber(0));
+  run("index a.db --manifest " + save("a.csv", "file,id\nlib/vase.stl,1042\n"));
+  fs::rename("lib/vase.stl", "lib/vase1.stl");
+  save("lib/vase2.stl", modelNumber(2));
+  run("index a.db lib --manifest " + save("a.csv", "file,id\nlib/vase2.stl,1042\n"));
+  EXPECT_THAT(run("search a.db lib --json").firstMatches(), ElementsAre("vase1", "1042"));
+}
+
+TEST_F(Site, PruningSparesADriveThatWasSwapped) {
+  if (shell("unshare -rm true").status != 0) GTEST_SKIP() << "nothing can be mounted here";
+  saveModels("first", 3);
+  fs::create_directory("usb");
+  ASSERT_EQ(shell("unshare -rm sh -c 'mount --bind first usb && pcl_copydetect index a.db usb'").status, 0);
+  EXPECT_THAT(shell("unshare -rm sh -c 'mount -t tmpfs none usb && cp first/m2.ply usb/m0.ply && "
+                    "pcl_copydetect index a.db usb --prune'")
+                  .err,
+              HasSubstr("a drive may be unmounted"));
+  EXPECT_EQ(namesIn("a.db").size(), 3);
 }
 
 TEST_F(Site, PruningRemovesOnlyWhatWasDeletedUnderItsPaths) {
@@ -205,6 +239,8 @@ TEST_F(Site, FormatReadsFilesWithoutAnExtension) {
   EXPECT_EQ(run("compare model.stl store/5f2a --format obj --json").lines().at(0)["verdict"], "copy");
   EXPECT_EQ(countsOf("a.db store --format .OBJ"), (json{{"added", 1}}));
   EXPECT_THAT(run("search a.db store/5f2a model.stl --format obj --json").firstMatches(), ElementsAre("5f2a", "5f2a"));
+  fs::rename(saveArchive("b.zip", {{"a.stl", contentOf("model.stl")}}), "9b");
+  EXPECT_THAT(run("search a.db 9b --format obj --json").firstMatches(), ElementsAre("5f2a"));
   fs::copy_file("store/5f2a", "store/77c1");
   EXPECT_EQ(run("dedup store --format obj --json").lines().at(0)["saving"], fs::file_size("store/77c1"));
   EXPECT_EQ(run("search a.db store --format jpeg").status, 2);

@@ -79,7 +79,7 @@ int index(const Arguments& arguments) {
   options.cluster = &ranks.cluster();
   options.notify = tell;
   options.progress = ranks.progress("indexing");
-  const IndexCounts counts = indexFiles(catalogue, std::move(files), options);
+  const IndexCounts counts = indexFiles(catalogue, files, options);
   if (ranks.cluster().leads()) write(catalogue, counts, json);
   return kDone;
 }

@@ -54,7 +54,9 @@ void Requests::serve(const std::function<void(const std::vector<FoundFile>&)>& a
     try {
       if (line.empty() || line.contains('\0')) throw Error("the line holds no path");
       serveOne({line}, answer, unanswered);
-    } catch (const Error& error) {
+    } catch (const Cancelled&) {
+      throw;
+    } catch (const std::runtime_error& error) {
       refuse(line, error.what());
     }
     // An archive or a frame gets several lines, and its sender must know when it has them all.

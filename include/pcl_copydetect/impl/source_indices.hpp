@@ -1,6 +1,7 @@
 #pragma once
 
 #include <pcl/PointIndices.h>
+#include <pcl/pcl_base.h>
 #include <pcl_copydetect/conversions.h>
 
 #include <cmath>
