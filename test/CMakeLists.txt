@@ -2,13 +2,14 @@ if(PCL_COPYDETECT_FUZZ)
   # From the sources, so that the fuzzer does not wait for the rest of the library.
   set(src ${PROJECT_SOURCE_DIR}/src)
   file(GLOB parsers ${src}/read/*.cpp)
-  list(APPEND parsers ${src}/read/programs/step_meshes.cpp)
+  list(APPEND parsers ${src}/read/programs/step_meshes.cpp ${src}/read/modules/archive.cpp)
   add_executable(fuzz_readers fuzz/fuzz_readers.cpp ${parsers} ${src}/read/modules/3mf.cpp ${src}/base/geometry.cpp
                               ${src}/base/parallel.cpp ${src}/base/polygons.cpp)
   target_include_directories(fuzz_readers PRIVATE ${src} ${PROJECT_SOURCE_DIR}/include)
   target_include_directories(fuzz_readers SYSTEM PRIVATE ${stb_INCLUDE_DIRS})
   target_link_libraries(fuzz_readers PRIVATE Eigen3::Eigen FastFloat::fast_float fmt::fmt OpenMP::OpenMP_CXX
-                                             OpenSSL::Crypto PkgConfig::lzf PkgConfig::zip pugixml)
+                                             LibArchive::LibArchive nlohmann_json::nlohmann_json OpenSSL::Crypto
+                                             PkgConfig::lzf PkgConfig::zip pugixml)
   target_link_options(fuzz_readers PRIVATE -fsanitize=fuzzer)
   set_target_properties(fuzz_readers PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   return()

@@ -3,13 +3,11 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
 #include <pcl_copydetect/error.h>
+#include <pcl_copydetect/installation.h>
 
 #include <filesystem>
 
-namespace [[gnu::visibility("default")]] pcl_copydetect {
-
-/// Where this library lies, and with it its modules and reader programs.
-const std::filesystem::path& libraryFolder();
+namespace pcl_copydetect {
 
 /// A function of a module. The module stays loaded.
 template <typename Function>

@@ -14,6 +14,7 @@
 #include "benchmark/timing.h"
 #include "catalogue/record.h"
 #include "scan/supporting_plane.h"
+#include "shape/mesh.h"
 #include "spatial/voxels.h"
 #include "support/pcl_clouds.h"
 #include "support/ray_caster.h"

@@ -42,7 +42,8 @@ TEST_F(Commands, ExitStatusesTellUsageFromInputFromCopies) {
   const Finished partly = run("info gone.stl a.stl --json");
   EXPECT_EQ(partly.status, 1);
   EXPECT_THAT(partly.err, HasSubstr("gone.stl"));
-  EXPECT_EQ(partly.lines().at(0)["triangles"], modelNumber(0).triangles.size());
+  EXPECT_EQ(partly.lines().at(0), (json{{"file", "gone.stl"}, {"error", "gone.stl: No such file or directory"}}));
+  EXPECT_EQ(partly.lines().at(1)["triangles"], modelNumber(0).triangles.size());
 }
 
 TEST_F(Commands, CompareSavesTheAlignedQueryWithItsDistances) {
@@ -70,7 +71,10 @@ TEST_F(Commands, PairListsReadAlikeHoweverTheyWereSaved) {
   const Finished partly =
       run("compare --json --pairs " + save("set/pairs.tsv", "b.obj\nb.obj\tgone.stl\nb.obj\tb.obj\n"));
   EXPECT_THAT(partly.err, AllOf(HasSubstr("line 1"), HasSubstr("gone.stl")));
-  EXPECT_EQ(partly.lines().size(), 1);
+  std::vector<std::string> verdicts;
+  for (const json& line : partly.lines())
+    verdicts.push_back(line.value("verdict", line.contains("error") ? "error" : ""));
+  EXPECT_THAT(verdicts, ElementsAre("error", "error", "copy"));
 }
 
 TEST_F(Commands, IndexFollowsChangesAndGoesOnPastBadFiles) {
@@ -80,7 +84,9 @@ TEST_F(Commands, IndexFollowsChangesAndGoesOnPastBadFiles) {
   const Finished first = run("index a.db models --json");
   EXPECT_EQ(first.status, 1);
   EXPECT_THAT(first.err, AllOf(HasSubstr("bad.stl"), Not(HasSubstr("README"))));
-  EXPECT_EQ(first.lines().at(0), json::parse(R"({"added":4,"replaced":0,"unchanged":0,"failed":1})"));
+  EXPECT_THAT(first.lines().at(0).value("error", ""), HasSubstr("bad.stl"));
+  EXPECT_EQ(first.lines().at(1),
+            json::parse(R"({"added":4,"replaced":0,"unchanged":0,"failed":1,"moved":0,"retagged":0,"removed":0})"));
 
   // The same size and date, and another shape.
   const auto date = fs::last_write_time("models/m0.ply");
@@ -88,7 +94,7 @@ TEST_F(Commands, IndexFollowsChangesAndGoesOnPastBadFiles) {
   save("models/m1.ply", contentOf("models/m1.ply"));
   fs::remove("models/deep/bad.stl");
   EXPECT_EQ(run("index a.db ./models/../models --json").lines().at(0),
-            json::parse(R"({"added":0,"replaced":1,"unchanged":3,"failed":0})"));
+            json::parse(R"({"added":0,"replaced":1,"unchanged":3,"failed":0,"moved":0,"retagged":0,"removed":0})"));
 
   fs::rename("models", "elsewhere");
   EXPECT_EQ(run("remove a.db models/m1.ply").status, 0);
