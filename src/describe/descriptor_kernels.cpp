@@ -54,7 +54,7 @@ std::size_t indicesBelow(const std::int32_t* values, std::size_t count, std::int
   for (std::size_t i = 0; i < count; i += hn::Lanes(d)) {
     const auto below = hn::And(hn::LoadU(d, values + i) < hn::Set(d, limit), hn::FirstN(d, count - i));
     if (hn::AllFalse(d, below)) continue;
-    hn::StoreU(hn::Compress(hn::Iota(d, static_cast<std::int32_t>(i)), below), d, indices + found);
+    hn::StoreU(compressed(hn::Iota(d, static_cast<std::int32_t>(i)), below), d, indices + found);
     found += hn::CountTrue(d, below);
   }
   return found;

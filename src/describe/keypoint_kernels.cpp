@@ -134,9 +134,9 @@ void expandInHarmonics(const PointLeaf* leaves, const std::uint32_t* near, std::
       const auto p = (load(d, leaves[near[leaf]].at, i) - splat(d, centre)) * hn::Set(d, 1 / radius);
       const auto inside = dot(p, p) < hn::Set(d, 1);
       if (hn::AllFalse(d, inside)) continue;
-      hn::StoreU(hn::Compress(p.x, inside), d, &block.at[0][block.size]);
-      hn::StoreU(hn::Compress(p.y, inside), d, &block.at[1][block.size]);
-      hn::StoreU(hn::Compress(p.z, inside), d, &block.at[2][block.size]);
+      hn::StoreU(compressed(p.x, inside), d, &block.at[0][block.size]);
+      hn::StoreU(compressed(p.y, inside), d, &block.at[1][block.size]);
+      hn::StoreU(compressed(p.z, inside), d, &block.at[2][block.size]);
       block.size += hn::CountTrue(d, inside);
     }
     if (block.size >= kBlock || leaf + 1 == count) flush(block, harmonics);

@@ -84,8 +84,8 @@ void spin(const PointLeaf* leaves, const std::uint32_t* near, std::size_t count,
     for (std::size_t i = 0; i < kPointsPerLeaf; i += hn::Lanes(d)) {
       const auto p = load(d, leaves[near[k]].at, i) - splat(d, centre);
       const auto inside = dot(p, p) < hn::Set(d, radius * radius);
-      hn::StoreU(hn::Compress(dot(p, splat(d, normal)) * hn::Set(d, 1 / radius), inside), d, &heights[packed]);
-      hn::StoreU(hn::Compress(dot(p, p), inside) * hn::Set(d, 1 / (radius * radius)), d, &distances2[packed]);
+      hn::StoreU(compressed(dot(p, splat(d, normal)) * hn::Set(d, 1 / radius), inside), d, &heights[packed]);
+      hn::StoreU(compressed(dot(p, p), inside) * hn::Set(d, 1 / (radius * radius)), d, &distances2[packed]);
       packed += hn::CountTrue(d, inside);
     }
     if (packed >= kBatch || k + 1 == count)

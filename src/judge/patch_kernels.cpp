@@ -26,7 +26,7 @@ std::size_t samplesOn(const Quadric& quadric, const SampleBlock* blocks, std::si
     const auto on = hn::And(hn::And(value * value < length2 * hn::Set(d, tolerance * tolerance),
                                     along * along >= length2 * hn::Set(d, least_cosine * least_cosine)),
                             hn::FirstN(d, count - i));
-    hn::StoreU(hn::Compress(hn::Iota(whole, static_cast<std::uint32_t>(i)), hn::RebindMask(whole, on)), whole,
+    hn::StoreU(compressed(hn::Iota(whole, static_cast<std::uint32_t>(i)), hn::RebindMask(whole, on)), whole,
                indices + found);
     found += hn::CountTrue(d, on);
   }

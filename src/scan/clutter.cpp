@@ -205,12 +205,16 @@ std::vector<std::vector<std::uint32_t>> pointsAround(const std::vector<Claim>& c
 }
 
 std::vector<SceneObject> withPoints(const std::vector<Sighted>& objects, const Geometry& frame,
-                                    const RangeImage& image) {
+                                    const SensedFrame& sensed) {
+  const RangeImage& image = sensed.image;
   Ownership owners(image);
   for (const auto& [i, object] : std::views::enumerate(objects)) owners.give(static_cast<int>(i), object.pixels);
   std::vector<std::vector<std::uint32_t>> points = owners.pointsByObject(objects.size());
   std::vector<SceneObject> found(objects.size());
   parallelFor(objects.size(), [&](std::size_t i) {
+    // A pixel on the outline also holds points of whatever is behind the object.
+    std::erase_if(points[i],
+                  [&](std::uint32_t point) { return image.pixels[image.pixel_of[point]].hides(sensed.points[point]); });
     found[i] = objectOf(frame, points[i]);
     found[i].candidates = objects[i].candidates;
   });

@@ -57,7 +57,7 @@ std::vector<std::vector<std::uint32_t>> pointsAround(const std::vector<Claim>& c
 
 /// The objects with their points and indices. Of those that share a pixel, the earlier gets it.
 std::vector<SceneObject> withPoints(const std::vector<Sighted>& objects, const Geometry& frame,
-                                    const RangeImage& image);
+                                    const SensedFrame& sensed);
 
 /// One object, from the indices of its points.
 SceneObject objectOf(const Geometry& frame, const std::vector<std::uint32_t>& indices);

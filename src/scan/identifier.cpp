@@ -21,7 +21,7 @@ std::vector<SceneObject> Identifier::identifyScene(const Geometry& frame, const 
   const auto sensed =
       canSearchClutter(*models, checked(options)) ? SensedFrame::of(frame, sizesOf(*models, options)) : nullptr;
   std::vector<SceneObject> objects =
-      sensed ? withPoints(Clutter(*models, frame, *sensed, options).search({}), frame, sensed->image)
+      sensed ? withPoints(Clutter(*models, frame, *sensed, options).search({}), frame, *sensed)
              : objectsApart(*models, frame, options);
   std::erase_if(objects, [](const SceneObject& object) { return object.indices.empty(); });
   sortLargestFirst(objects);

@@ -86,14 +86,14 @@ struct Tracker::State {
       const double largest =
           canSearchClutter(*models, options) ? models->diameter(1) / options.scale.value_or(1) : sizes->large;
       if (objects.size() == tracks.size() && searched->explains(*sensed, sizes->smallest, largest, objects, ids))
-        return enrolled(withPoints(objects, frame, sensed->image), ids);
+        return enrolled(withPoints(objects, frame, *sensed), ids);
     }
     ++searches;
     if (!sensed || !canSearchClutter(*models, options)) return searchApart(frame);
     std::vector<Sighted> found = Clutter(*models, frame, *sensed, options).search(objects);
     std::ranges::stable_sort(found, std::greater(), [](const Sighted& object) { return object.pixels.size(); });
     objects.append_range(found);
-    std::vector<SceneObject> answers = enrolled(withPoints(objects, frame, sensed->image), ids);
+    std::vector<SceneObject> answers = enrolled(withPoints(objects, frame, *sensed), ids);
     remember(std::move(sensed), std::move(objects), answers);
     return answers;
   }

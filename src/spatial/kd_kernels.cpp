@@ -17,7 +17,7 @@ namespace pcl_copydetect::HWY_NAMESPACE {
 /// Appends the chosen lanes. It writes a whole vector.
 template <typename Tag, typename Number>
 HWY_INLINE void keep(Tag d, hn::Vec<Tag> values, hn::Mask<Tag> chosen, Number*& end) {
-  hn::StoreU(hn::Compress(values, chosen), d, end);
+  hn::StoreU(compressed(values, chosen), d, end);
   end += hn::CountTrue(d, chosen);
 }
 

@@ -8,6 +8,9 @@
 
 #include <hwy/highway.h>
 
+#include <array>
+#include <cstdint>
+
 HWY_BEFORE_NAMESPACE();
 namespace pcl_copydetect::HWY_NAMESPACE {
 
@@ -66,6 +69,31 @@ HWY_INLINE Vec3<Tag> choose(hn::Mask<Tag> first, const Vec3<Tag>& a, const Vec3<
 template <typename Tag>
 HWY_INLINE Vec3<Tag> shorter(const Vec3<Tag>& a, const Vec3<Tag>& b) {
   return choose(dot(a, a) < dot(b, b), a, b);
+}
+
+/// The chosen lanes first, in their order. For AVX2, Highway 1.0's Compress copies a table of a kilobyte on each call.
+template <typename Vector, typename Mask>
+HWY_INLINE Vector compressed(Vector values, Mask chosen) {
+#if HWY_TARGET == HWY_AVX2
+  using Lanes = std::array<std::int32_t, 8>;
+  alignas(sizeof(Lanes)) static constexpr auto kLanesByMask = [] {
+    std::array<Lanes, 256> table{};
+    for (unsigned mask = 0; mask < table.size(); ++mask) {
+      for (int lane = 0, count = 0; lane < 8; ++lane) {
+        if ((mask >> lane & 1U) != 0) table[mask][count++] = lane;
+      }
+    }
+    return table;
+  }();
+  const hn::DFromV<Vector> d;
+  static_assert(hn::MaxLanes(hn::DFromV<Vector>()) == 8);
+  std::array<std::uint8_t, 8> bits{};
+  hn::StoreMaskBits(d, chosen, bits.data());
+  const auto lanes = hn::LoadU(hn::RebindToSigned<hn::DFromV<Vector>>(), kLanesByMask[bits[0]].data());
+  return hn::TableLookupLanes(values, hn::IndicesFromVec(d, lanes));
+#else
+  return hn::Compress(values, chosen);
+#endif
 }
 
 HWY_INLINE float sumOf(Floats values) {

@@ -63,7 +63,7 @@ struct Tally {
       EXPECT_TRUE(right || !best.verified) << describe(object.candidates);
       if (!right) continue;
       EXPECT_TRUE(verified_by_piece.emplace(mesh, best.verified).second);
-      EXPECT_GT(count, 0.9 * object.indices.size());
+      EXPECT_GT(count, 0.98 * object.indices.size());
       EXPECT_GT(count, 0.85 * std::ranges::count(shot.meshes, mesh));
     }
     for (int mesh = 0; mesh < std::ssize(heap); ++mesh) {

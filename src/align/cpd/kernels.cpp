@@ -28,11 +28,10 @@ HWY_INLINE void gather(const GaussianField& field, std::uint32_t leaf, const Vec
                             hn::ZeroIfNegative(hn::Abs(offset.y) - half.y),
                             hn::ZeroIfNegative(hn::Abs(offset.z) - half.z)};
     const auto near = dot(gap, gap) <= hn::Set(d, max_distance2);
-    hn::StoreU(hn::Compress(point.x, near), d, &batch.at[0][batch.size]);
-    hn::StoreU(hn::Compress(point.y, near), d, &batch.at[1][batch.size]);
-    hn::StoreU(hn::Compress(point.z, near), d, &batch.at[2][batch.size]);
-    hn::StoreU(hn::Compress(hn::LoadU(d, field.weights + leaf * kPointsPerLeaf + i), near), d,
-               &batch.weight[batch.size]);
+    hn::StoreU(compressed(point.x, near), d, &batch.at[0][batch.size]);
+    hn::StoreU(compressed(point.y, near), d, &batch.at[1][batch.size]);
+    hn::StoreU(compressed(point.z, near), d, &batch.at[2][batch.size]);
+    hn::StoreU(compressed(hn::LoadU(d, field.weights + leaf * kPointsPerLeaf + i), near), d, &batch.weight[batch.size]);
     batch.size += hn::CountTrue(d, near);
   }
 }
@@ -96,8 +95,8 @@ std::size_t listGaussians(const GaussianField& field, const float* target, float
       const auto near = distance2 <= hn::Set(d, max_distance2);
       const auto affinity = exp2Negative((hn::Set(d, shift) - distance2) * hn::Set(d, field.sharpness));
       const auto index = hn::Iota(whole, static_cast<std::uint32_t>(leaf * kPointsPerLeaf + i));
-      hn::StoreU(hn::Compress(affinity, near), d, affinities + count);
-      hn::StoreU(hn::Compress(index, hn::RebindMask(whole, near)), whole, indices + count);
+      hn::StoreU(compressed(affinity, near), d, affinities + count);
+      hn::StoreU(compressed(index, hn::RebindMask(whole, near)), whole, indices + count);
       count += hn::CountTrue(d, near);
     }
   }
