@@ -155,8 +155,9 @@ class Grouper {
       return matchOfCongruent(*ours, *theirs, placements_[model].transform.inverse() * placements_[query].transform);
     if (level == Level::kRelated) return compare(*ours, *theirs);
     const GroupItem &a = items_.all()[model], &b = items_.all()[query];
-    // A cloud of a mesh's vertices has proportions of its own.
-    if (ours->whole().isMesh() == theirs->whole().isMesh() && !haveLikeProportions(*ours, *theirs) &&
+    // A copy may lose a tenth of its surface, as thin parts do in remeshing, and its proportions change by about as
+    // much. A cloud of a mesh's vertices has proportions of its own.
+    if (ours->whole().isMesh() == theirs->whole().isMesh() && disproportionOf(*ours, *theirs) > 1 - kJudge.whole &&
         !mayBeReproportioned(a, b))
       return {};
     return compare(*ours, *theirs, areAlike(a, b) ? Effort::kEverything : Effort::kParts, Kinship::kRigid);

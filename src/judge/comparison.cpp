@@ -180,7 +180,7 @@ Finding compareSurfaces(const Assembly& model, const Assembly& query, Effort eff
   const auto reaches = [&](Effort needed) { return effort >= needed || !proposer.regions.chosen().empty(); };
   proposer.byKeysOfWholes();
   // Finding the parts takes a while, and a disturbed copy of a whole has no need of them.
-  const bool wholes_first = haveLikeProportions(model, query);
+  const bool wholes_first = disproportionOf(model, query) < 0.04F;
   if (wholes_first) proposer.byWholes();
   if (!wholes_first || reaches(Effort::kParts)) {
     proposer.byKeysOfParts();
@@ -207,8 +207,8 @@ Finding compareSurfaces(const Assembly& model, const Assembly& query, Effort eff
 
 }  // namespace
 
-bool haveLikeProportions(const Assembly& a, const Assembly& b) {
-  return (a.whole().frame().spread - b.whole().frame().spread).norm() < 0.04F;
+float disproportionOf(const Assembly& a, const Assembly& b) {
+  return (a.whole().frame().spread - b.whole().frame().spread).norm();
 }
 
 Finding compare(const Assembly& model, const Assembly& query, Effort effort, Kinship kinship) {

@@ -17,8 +17,8 @@ enum class Effort {
 
 enum class Kinship { kRigid, kAlsoDeformed };
 
-/// As a whole copy has, unless it is stretched or its area has shifted.
-bool haveLikeProportions(const Assembly& a, const Assembly& b);
+/// By how much the wholes' spreads along their principal axes differ, in their radii.
+float disproportionOf(const Assembly& a, const Assembly& b);
 
 /// Proposes hypotheses, the cheapest first, until the two are explained, and judges the regions that they give.
 Finding compare(const Assembly& model, const Assembly& query, Effort effort = Effort::kEverything,
