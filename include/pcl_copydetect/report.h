@@ -37,6 +37,11 @@ struct ReportOptions {
   /// The words of the command that repeats the result. They are quoted for a shell, and absolute paths lose their
   /// folders.
   std::vector<std::string> command{};
+  /// The inputs that could not be judged, so that the page is not taken to clear them. They are shown without folders;
+  /// an empty name stands for one that is not known by name.
+  std::vector<std::string> not_judged{};
+  /// The tags of the models that a search left out.
+  std::vector<std::pair<std::string, std::string>> except{};
   std::chrono::system_clock::time_point date = std::chrono::system_clock::now();
   /// Told of each finding that is drawn.
   Progress progress{};

@@ -17,6 +17,8 @@ PATH_TYPES = (str, bytes, os.PathLike)
 
 def encoded(text: Path) -> bytes:
     """The bytes that a command would be given for it."""
+    if not isinstance(text, PATH_TYPES):
+        raise TypeError(f"names, paths and tags must be text, and {text!r} is not; use str()")
     raw = os.fsencode(text)
     if b"\0" in raw:
         raise Error(f"{text!r}: holds a null character")

@@ -58,7 +58,7 @@ class Walk {
     if (!named && (!is_wanted || isAppleDouble(place))) return;
     if (error) return fail(path, error.message());
     if (kind == FileKind::kArchive) return visitArchive(path);
-    const FoundFile file{path.string(), !named && kind == FileKind::kText, place == path ? options_.format : ""};
+    const FoundFile file{path.string(), !named && kind == FileKind::kText, options_.format};
     const auto [earlier, is_new] = places_.try_emplace(identityOf(path), files.size());
     if (is_new) {
       files.push_back(file);

@@ -82,7 +82,7 @@ std::size_t prune(const Shards& shards, const std::vector<MissingModel>& missing
   for (const auto& [folder, names] : spared) {
     complain(
         fmt::format("{}: a drive may be unmounted here, so the models whose files are missing were kept ({}); mount "
-                    "it, or take them out with `pcl_copydetect remove`",
+                    "it, delete the folder if it is only empty, or take them out with `pcl_copydetect remove`",
                     folder, names.size()));
   }
   std::size_t removed = 0;

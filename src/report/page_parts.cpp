@@ -52,6 +52,17 @@ Html factsOf(const ReportOptions& options) {
     rows += row("Case note", lines);
   }
   if (!options.command.empty()) rows += row("Command", commandOf(options.command));
+  for (const auto& [key, value] : options.except)
+    rows += row("Not searched", fmt::format("Models whose {} is {}", key, unlessAbsolute(value)));
+  if (!options.not_judged.empty()) {
+    Html names;
+    for (const std::string& name : options.not_judged) {
+      if (!name.empty()) names += html("<br><bdi>{}</bdi>", withoutFolders(name));
+    }
+    rows += row("Not judged", html(R"(<strong class="warning">Some input could not be read or judged, and this report )"
+                                   "says nothing of it.</strong>{}",
+                                   names));
+  }
   if (options.embed_meshes) {
     rows += row("Confidential", html(R"(<strong class="warning">This page holds usable copies of the 3D shapes. )"
                                      "Send it only to someone who may have them.</strong>"));

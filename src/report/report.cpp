@@ -100,7 +100,8 @@ Html bodyOf(const std::vector<ReportItem>& items, const std::vector<std::optiona
   }
   if (count_in_full == 1) return findings;
   if (count_in_full > 1) {
-    return html("<nav><h3>The main findings, of {} in all</h3><ol>{}</ol></nav>\n{}", items.size(), contents, findings);
+    return html("<nav><h3>The main findings; this report has {} in all</h3><ol>{}</ol></nav>\n{}", items.size(),
+                contents, findings);
   }
   const Html how_to_read =
       row("How to read it", html("Each of the {} findings has one view, in which shared surface is "

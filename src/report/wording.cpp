@@ -4,6 +4,8 @@
 
 #include <ranges>
 
+#include "judge/parameters.h"
+
 namespace pcl_copydetect::reports {
 namespace {
 
@@ -32,8 +34,10 @@ std::string onCoincidence(const Match& match) {
     return "No. Two files that were made apart do not agree in every byte, unless a program generated both.";
   const std::string estimate =
       fmt::format("By the program's estimate, unrelated models agree this well {}.", howOften(match.chance));
-  return match.flagged() ? fmt::format("That is very unlikely. {} {}", estimate, kWorthOfChance)
-                         : fmt::format("Yes. {} That is too often to be taken as evidence.", estimate);
+  // dedup joins plain solids that have the very same surface, which is no evidence of copying.
+  return match.flagged() && match.chance < kJudge.flag_below
+             ? fmt::format("That is very unlikely. {} {}", estimate, kWorthOfChance)
+             : fmt::format("Yes. {} That is too often to be taken as evidence.", estimate);
 }
 
 /// The gist, and then the reasons.
@@ -201,18 +205,17 @@ Wording wordingOf(const ReportItem& item, const Illustration& illustration, bool
   return {.badge = "no match",
           .tone = "",
           .headline = html("Nothing was found for {}", nameOf(illustration.query)),
-          .summary = html("No model in the catalogue matches it."),
+          .summary = html("No model that was searched matches it."),
           .files = rowsOf("File", illustration.query),
           .limits = kLimitsOfNoMatch};
 }
 
 Html caveatsOfMatches() {
-  return html(
-      "{}{}",
-      row("Could they be coincidences?",
-          html("Where a shape is said to be shared, the program estimates that unrelated models agree as well {}. {}",
-               howOften(0), kWorthOfChance)),
-      row("What is not shown?", kLimitsOfMatch));
+  return html("{}{}",
+              row("Could they be coincidences?", html("Where a shape is said to be shared, and is no plain solid, the "
+                                                      "program estimates that unrelated models agree as well {}. {}",
+                                                      howOften(0), kWorthOfChance)),
+              row("What is not shown?", kLimitsOfMatch));
 }
 
 }  // namespace pcl_copydetect::reports

@@ -36,8 +36,8 @@ def test_no_example_is_left_out():
 
 def test_screening(models, upload):
     fill("originals", models / "knot-1.stl", models / "knot-2.stl")
-    shutil.copy(upload, "upload.obj")
-    assert [(hit.model, hit.verdict) for hit in run(TESTED[0])["hits"]] == [("knot-1", "partial")]
+    shutil.make_archive("upload", "zip", upload.parent, upload.name)
+    assert [(hit.model, hit.verdict) for hit in run(TESTED[0])["hits"]] == [("originals/knot-1.stl", "partial")]
     assert "Upload 4711" in Path("evidence.html").read_text()
 
 

@@ -82,6 +82,23 @@ TEST_F(Report, GivesACommandThatRepeatsTheResult) {
   EXPECT_EQ(run("compare in/*.obj in/*.obj --embed-meshes").status, 2);
 }
 
+TEST_F(Report, SaysWhatWasNotJudgedOrSearched) {
+  saveModels("models", 1);
+  run("index a.db models --tag owner=ada");
+  run("search a.db models " + save("hidden/broken.stl", "junk") + " --except owner=ada --report a.html");
+  const std::string text = PageParts(contentOf("a.html")).text;
+  EXPECT_THAT(text.substr(text.find("Not searched")), AllOf(HasSubstr("owner is ada"), HasSubstr("Not judged"),
+                                                            HasSubstr("broken.stl"), Not(HasSubstr("hidden"))));
+}
+
+TEST_F(Report, CallsNoPlainDuplicateEvidence) {
+  save("a.stl", samples::box({1, 2, 3}));
+  save("b.obj", samples::box({1, 2, 3}));
+  run("dedup a.stl b.obj --report a.html");
+  EXPECT_THAT(PageParts(contentOf("a.html")).text,
+              AllOf(HasSubstr("too often to be taken"), Not(HasSubstr("very unlikely"))));
+}
+
 TEST_F(Report, KeepsNamesTagsAndNotesAsTextAndWithoutFolders) {
   const std::string hostile = "\"'><img src=x onerror=alert(1)><!--{0}&";
   ReportItem item = itemOf(samples::knot(1), attacked(samples::knot(1), {"crop-40"}));

@@ -239,8 +239,8 @@ TEST_F(Site, FormatReadsFilesWithoutAnExtension) {
   EXPECT_EQ(run("compare model.stl store/5f2a --format obj --json").lines().at(0)["verdict"], "copy");
   EXPECT_EQ(countsOf("a.db store --format .OBJ"), (json{{"added", 1}}));
   EXPECT_THAT(run("search a.db store/5f2a model.stl --format obj --json").firstMatches(), ElementsAre("5f2a", "5f2a"));
-  fs::rename(saveArchive("b.zip", {{"a.stl", contentOf("model.stl")}}), "9b");
-  EXPECT_THAT(run("search a.db 9b --format obj --json").firstMatches(), ElementsAre("5f2a"));
+  fs::rename(saveArchive("b.zip", {{"a.stl", contentOf("model.stl")}, {"c3", contentOf("store/5f2a")}}), "9b");
+  EXPECT_THAT(run("search a.db 9b --format obj --json").firstMatches(), ElementsAre("5f2a", "5f2a"));
   fs::copy_file("store/5f2a", "store/77c1");
   EXPECT_EQ(run("dedup store --format obj --json").lines().at(0)["saving"], fs::file_size("store/77c1"));
   EXPECT_EQ(run("search a.db store --format jpeg").status, 2);

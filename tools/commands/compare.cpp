@@ -75,6 +75,7 @@ int compare(const Arguments& arguments) {
     paper.draw(model, query, result);
   };
   const auto fail = [&](std::size_t i, const std::string& message) {
+    report.addNotJudged(pairs[i].query.path);
     refuse(results.json(), message, {{"model", pairs[i].model.path}, {"query", pairs[i].query.path}});
   };
   runBatch(

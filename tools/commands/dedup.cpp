@@ -102,7 +102,10 @@ int dedup(const Arguments& arguments) {
   options.level = levelOf(level);
   options.catalogue = catalogue;
   options.format = format.chosen().format;
-  options.complain = refusal(results.json());
+  options.complain = [&](const std::string& message) {
+    report.addNotJudged();
+    refuse(results.json(), message);
+  };
   require(!options.related || options.level >= Level::kVariant,
           "--related and --level " + level + " exclude each other");
   report.check(paths, 0);

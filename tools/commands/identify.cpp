@@ -113,7 +113,10 @@ int identify(const Arguments& arguments) {
       write(requests, scans[i].path, *objects, scene, json);
       if (report.wanted()) addToReport(report, catalogue, scans[i], depth, *objects);
     };
-    const auto fail = [&](std::size_t i, const std::string& message) { requests.refuse(scans[i].path, message); };
+    const auto fail = [&](std::size_t i, const std::string& message) {
+      report.addNotJudged(scans[i].path);
+      requests.refuse(scans[i].path, message);
+    };
     runBatch(scans.size(), work, deliver, fail, requests.areStreamed() ? Progress() : showProgress("identifying"));
   };
   requests.serve(answer, "no scan could be judged");

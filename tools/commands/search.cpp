@@ -54,6 +54,7 @@ int search(const Arguments& arguments) {
   require(queries != paths.end(), "there is no query after the catalogues");
   SearchOptions options{.top = static_cast<std::size_t>(top)};
   for (const std::string& tag : except) options.except.push_back(tagOf(tag, "--except"));
+  report.setExcept(options);
 
   Ranks ranks;
   const bool leads = ranks.cluster().leads();
@@ -68,7 +69,10 @@ int search(const Arguments& arguments) {
     report.check(paths, files.size());
     if (!requests.areStreamed()) options.progress = ranks.progress("searching");
     searchFiles(catalogues, files, options, [&](const SearchAnswer& found) {
-      if (!found.failure.empty()) return requests.refuse(found.query, found.failure);
+      if (!found.failure.empty()) {
+        report.addNotJudged(found.query);
+        return requests.refuse(found.query, found.failure);
+      }
       requests.judged();
       write(results, requests, found);
       const ReportShape query = Reporting::file(format.of(found.query));

@@ -18,6 +18,11 @@ class Reporting {
 
   /// A model that is not from `file` is a catalogue's, whose name is an id unless it is an absolute path.
   void add(ReportItem item);
+  /// Without a name if only a message names the input.
+  void addNotJudged(const std::string& name = "") {
+    if (wanted()) options_.not_judged.push_back(name);
+  }
+  void setExcept(const SearchOptions& search) { options_.except = search.except; }
   void write(const std::string& title) const;
 
   /// For a command whose result is no list of findings. The page is made only if it is wanted.

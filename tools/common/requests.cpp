@@ -73,7 +73,8 @@ void Requests::serveOne(const Arguments& paths, const std::function<void(const s
   answered_ = false;
   const std::vector<FoundFile> files = listInputs(paths, finding_);
   if (!files.empty()) answer(files);
-  if (!answered_) refuse(paths[0], files.empty() ? "no 3D files were found" : unanswered);
+  const std::string cause = files.empty() ? "no 3D files were found" : unanswered;
+  if (!answered_) refuse(paths[0], paths.size() == 1 ? paths[0] + ": " + cause : cause);
 }
 
 void Requests::reply(Json line) {
