@@ -39,7 +39,7 @@ double shareMatchedInAScan(Estimation estimation) {
   std::erase_if(scan.points, is_hidden);
   for (int i = 0; i < 300; ++i) scan.points.emplace_back(0.01 * i, 0, -9);  // some background
   const auto describe = [&](const Geometry& at, const Geometry& surface) {
-    const auto descriptors = std::make_shared<pcl::PointCloud<Descriptor>>();
+    auto descriptors = std::make_shared<pcl::PointCloud<Descriptor>>();
     estimation.setInputCloud(toCloud<PointXYZ>(at));
     estimation.setSearchSurface(toCloud<PointXYZ>(surface));
     estimation.compute(*descriptors);

@@ -287,7 +287,7 @@ class Update {
 }  // namespace
 
 std::string nameFor(const Shards& shards, const std::string& file) {
-  const std::string path = modelNameOf(file);
+  std::string path = modelNameOf(file);
   if (Store::of(shards.home(path)).find(path)) return path;
   for (const Catalogue& shard : shards.all()) {
     if (const std::optional<StoredModel> model = Store::of(shard).withIdFor(path)) return model->name;

@@ -12,7 +12,7 @@ namespace {
 
 using Site = InFolder;
 using nlohmann::json;
-using testing::ElementsAre, testing::IsEmpty;
+using testing::ElementsAre;
 
 /// By id, or by the path below the current folder.
 std::map<std::string, Tags> modelsOf(const std::string& catalogue) {
