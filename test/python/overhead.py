@@ -11,7 +11,9 @@ import numpy as np
 import pcl_copydetect as cd
 from scenes import CAMERA, PLACES, as_part, save_frame, save_obj
 
-ROUNDS = 9
+ROUNDS = 15
+# Idle OpenMP threads spin for a while, and would take a core from the other process.
+PAUSE = 0.03
 
 
 def make_data(build):
@@ -70,8 +72,11 @@ def main(build):
         for name, call in timed_calls.items():
             rounds = []
             for _ in range(ROUNDS):
+                time.sleep(PAUSE)
                 print(name, file=peer.stdin, flush=True)
-                rounds.append([np.array(peer.stdout.readline().split(), float), timed(call)])
+                theirs = np.array(peer.stdout.readline().split(), float)
+                time.sleep(PAUSE)
+                rounds.append([theirs, timed(call)])
             cpp, python = np.min(rounds, axis=0)
             wall, processor = python / cpp - 1
             print(f"{name:16}{1000 * cpp[0]:10.2f}{1000 * python[0]:11.2f}{wall:+8.1%}{processor:+22.1%}")
