@@ -1,6 +1,7 @@
 #include "read/extras.h"
 
 #include <fmt/ranges.h>
+#include <pcl_copydetect/error.h>
 
 #include <set>
 
@@ -153,7 +154,8 @@ Extras inTable(std::string_view text, const Geometry& /*geometry*/) {
 bool hasUnusedVertices(const Geometry& geometry) {
   std::vector<bool> used(geometry.points.size(), !geometry.isMesh());
   for (const Triangle& triangle : geometry.triangles) {
-    for (const std::uint32_t corner : triangle) used.at(corner) = true;
+    if (std::ranges::max(triangle) >= used.size()) throw Error("a face refers to a vertex that does not exist");
+    for (const std::uint32_t corner : triangle) used[corner] = true;
   }
   return std::ranges::contains(used, false);
 }

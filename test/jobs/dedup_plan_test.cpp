@@ -36,6 +36,11 @@ void age(const std::string& file, int days) {
   fs::last_write_time(file, fs::file_time_type::clock::now() - std::chrono::days(days));
 }
 
+TEST_F(DedupPlan, AFileThatWasDamagedMeanwhileIsAnError) {
+  EXPECT_THAT(errorOf([] { extrasOf(save("a.off", "OFF\n3 1 0\n0 0 0\n1 0 0\n0 1 0\n3 0 1 21")); }),
+              HasSubstr("does not exist"));
+}
+
 TEST_F(DedupPlan, SeesWhatAFileHoldsBesidesItsSurface) {
   const Geometry model = readGeometry(save("a.obj", "# a comment\no one\ns off\n" + kObj));
   for (const std::string name : {"b.stl", "b.ply", "b.off", "b.pcd", "b.xyz"})
