@@ -42,7 +42,7 @@ std::vector<std::string> describeFromCatalogue(const DedupJob& job) {
   job.cluster.exchange("");  // another rank may have moved a model that is this one's
   ByteWriter writer;
   for (std::size_t i = 0; i < files.size(); ++i) {
-    const std::string name = nameFor(shards, files[i].file.path);
+    const std::string name = nameFor(shards, modelNameOf(files[i].file.path));
     const std::optional<StoredModel> model = shards.owns(name) ? Store::of(shards.home(name)).find(name) : std::nullopt;
     if (model && isUpToDate(model->file, model->stamp))
       writer(i, toBytes(model->sha256, model->descriptors, model->fingerprint, model->triangles));

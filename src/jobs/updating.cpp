@@ -4,6 +4,7 @@
 #include <pcl_copydetect/error.h>
 
 #include <chrono>
+#include <ranges>
 #include <utility>
 
 #include "catalogue/store.h"
@@ -174,13 +175,14 @@ class Update {
   std::vector<Task> plan(const std::vector<ModelFile>& files) {
     const bool has_ids =
         std::ranges::any_of(shards_.all(), [](const Catalogue& shard) { return Store::of(shard).hasIds(); });
+    std::vector<std::string> paths;
     std::unordered_set<std::string> paths_with_ids;
     for (const ModelFile& source : files) {
-      if (!source.id.empty()) paths_with_ids.insert(modelNameOf(source.file.path));
+      paths.push_back(modelNameOf(source.file.path));
+      if (!source.id.empty()) paths_with_ids.insert(paths.back());
     }
     std::vector<Task> tasks;
-    for (const ModelFile& source : files) {
-      const std::string path = modelNameOf(source.file.path);
+    for (const auto& [source, path] : std::views::zip(files, paths)) {
       if (source.id.empty() && paths_with_ids.contains(path)) continue;
       Task task{&source, path, !source.id.empty() ? source.id : has_ids ? nameFor(shards_, path) : path, {}};
       if (!names_.insert(task.name).second) continue;
@@ -189,8 +191,11 @@ class Update {
       task.earlier = homeOf(task.name).find(task.name);
       // A model that was named by its path takes the id that its file is given, or gives way to the model of that id.
       if (std::optional<StoredModel> by_path = frees_path ? homeOf(path).find(path) : std::nullopt) {
-        if (task.earlier) left_[&homeOf(path)].push_back(path);
-        if (!task.earlier) task.earlier = std::move(by_path);
+        if (task.earlier) {
+          left_[&homeOf(path)].push_back(path);
+        } else {
+          task.earlier = std::move(by_path);
+        }
       }
       if (canKeepShape(task) && task.earlier->file == path && isUpToDate(path, task.earlier->stamp)) {
         keepShape(task, task.earlier->stamp);
@@ -286,8 +291,7 @@ class Update {
 
 }  // namespace
 
-std::string nameFor(const Shards& shards, const std::string& file) {
-  std::string path = modelNameOf(file);
+std::string nameFor(const Shards& shards, const std::string& path) {
   if (Store::of(shards.home(path)).find(path)) return path;
   for (const Catalogue& shard : shards.all()) {
     if (const std::optional<StoredModel> model = Store::of(shard).withIdFor(path)) return model->name;

@@ -10,7 +10,7 @@ namespace pcl_copydetect {
 IndexCounts updateModels(const Shards& shards, const std::vector<ModelFile>& files, const Complaint& complain,
                          const Progress& progress);
 
-/// The name that a file's model has, or is to have unless it is given an id.
-std::string nameFor(const Shards& shards, const std::string& file);
+/// The name that a file's model has, or is to have unless it is given an id. `path` is from modelNameOf.
+std::string nameFor(const Shards& shards, const std::string& path);
 
 }  // namespace pcl_copydetect
